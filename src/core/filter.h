@@ -1,0 +1,100 @@
+/*
+ * filter.h
+ *	  A filter of any kind in memory.
+ *
+ * The core never allocates: it plans layers, and the caller gives them data.
+ */
+#ifndef BF_FILTER_H
+#define BF_FILTER_H
+
+#include "core/key_type.h"
+#include "core/kind.h"
+
+#define BF_MIN_FPR 1e-9
+#define BF_MAX_FPR 0.5
+#define BF_DEFAULT_FPR 0.01
+#define BF_MAX_LAYERS 32
+#define BF_MAX_COUNT 15 /* of a counting filter's cell */
+
+/* The hex form of this many bytes still fits in PostgreSQL's 1 GB allocations. */
+#define BF_MAX_BYTES (UINT64_C(480) << 20)
+
+typedef struct BfFilter
+{
+	const BfKind *kind;
+	uint64_t capacity; /* 0 if not stated */
+	double fpr;        /* 0 if not stated */
+
+	/* Not stored: counts of set cells known to be within the overfill limit, and past it. */
+	uint64_t known_fine;
+	uint64_t known_overfull;
+
+	int layer_count;
+	BfKeyType key_type;
+	BfLayer layers[BF_MAX_LAYERS]; /* undefined past layer_count */
+} BfFilter;
+
+/* Planning.  The layers have no data yet; false means "past BF_MAX_BYTES". */
+extern void BfInitFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
+extern bool BfPlanFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
+extern bool BfPlanClassic(BfFilter *filter, uint64_t words, uint8_t hashes);
+extern bool BfPlanNextLayer(const BfFilter *filter, BfLayer *layer);
+extern uint64_t BfMaxCapacity(const BfKind *kind, double fpr);
+
+extern void BfContainsBatch(const BfFilter *filter, const BfHash *hashes, size_t count,
+							bool *found);
+extern bool BfHasKeys(const BfFilter *filter);
+extern bool BfSameShape(const BfFilter *a, const BfFilter *b);
+
+/* Applies a kind's unite or intersect to two filters of the same shape. */
+extern void BfCombine(BfFilter *into, const BfFilter *other,
+					  void (*combine)(uint8_t *, const uint8_t *, size_t));
+
+static inline BfLayer *
+BfLastLayer(BfFilter *filter)
+{
+	return &filter->layers[filter->layer_count - 1];
+}
+
+static inline uint64_t
+BfLayerBytes(const BfKind *kind, const BfLayer *layer)
+{
+	return BfLayerCells(layer) * kind->cell_bits / 8;
+}
+
+/* Where in a layer's data a cell lies, and which bits of that byte it takes. */
+static inline uint64_t
+BfCellOffset(const BfKind *kind, uint64_t cell)
+{
+	return cell * kind->cell_bits / 8;
+}
+
+static inline uint8_t
+BfCellMask(const BfKind *kind, uint64_t cell)
+{
+	return (uint8_t) (((1U << kind->cell_bits) - 1) << (cell * kind->cell_bits % 8));
+}
+
+/* How many keys can be added before another layer is needed. */
+static inline uint64_t
+BfRoom(const BfFilter *filter)
+{
+	const BfLayer *last;
+
+	if (filter->layer_count == 0)
+		return 0;
+	last = &filter->layers[filter->layer_count - 1];
+	return filter->kind->grows ? last->capacity - last->keys : UINT64_MAX;
+}
+
+static inline bool
+BfContains(const BfFilter *filter, BfHash hash)
+{
+	/* The last layer is the largest, and so the likeliest. */
+	for (int i = filter->layer_count - 1; i >= 0; i--)
+		if (filter->kind->probe(&filter->layers[i], hash))
+			return true;
+	return false;
+}
+
+#endif

@@ -1,0 +1,92 @@
+/*
+ * hash.c
+ *	  XXH3 from xxHash, and MurmurHash3 x64 128 as Guava uses it.  Both unseeded.
+ */
+#include "core/hash.h"
+
+#include "core/bytes.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#if XXH_VERSION_NUMBER < 800
+#error "xxHash 0.8 or later is required: XXH3 gave other results before"
+#endif
+
+#define MURMUR_C1 UINT64_C(0x87c37b91114253d5)
+#define MURMUR_C2 UINT64_C(0x4cf5ad432745937f)
+
+__attribute__((flatten)) BfHash
+BfHashXxh3(const uint8_t *key, size_t length)
+{
+	return (BfHash){XXH3_64bits(key, length), 0};
+}
+
+uint64_t
+BfChecksum(const void *bytes, size_t length)
+{
+	return BfHashXxh3(bytes, length).first;
+}
+
+static inline uint64_t
+RotateLeft(uint64_t value, int by)
+{
+	return (value << by) | (value >> (64 - by));
+}
+
+static inline uint64_t
+ScrambleFirst(uint64_t word)
+{
+	return RotateLeft(word * MURMUR_C1, 31) * MURMUR_C2;
+}
+
+static inline uint64_t
+ScrambleSecond(uint64_t word)
+{
+	return RotateLeft(word * MURMUR_C2, 33) * MURMUR_C1;
+}
+
+static inline uint64_t
+Avalanche(uint64_t value)
+{
+	value = (value ^ (value >> 33)) * UINT64_C(0xff51afd7ed558ccd);
+	value = (value ^ (value >> 33)) * UINT64_C(0xc4ceb9fe1a85ec53);
+	return value ^ (value >> 33);
+}
+
+/* Up to 8 bytes as a zero-padded word. */
+static inline uint64_t
+LoadPartialWord(const uint8_t *bytes, size_t length)
+{
+	uint64_t word = 0;
+
+	if (length >= 8)
+		return BfLoad64(bytes);
+	for (size_t i = 0; i < length; i++)
+		word |= (uint64_t) bytes[i] << (8 * i);
+	return word;
+}
+
+BfHash
+BfHashMurmur3(const uint8_t *key, size_t length)
+{
+	uint64_t first = 0;
+	uint64_t second = 0;
+	size_t left = length;
+
+	for (; left >= 16; left -= 16, key += 16)
+	{
+		first = (RotateLeft(first ^ ScrambleFirst(BfLoad64(key)), 27) + second) * 5 + 0x52dce729;
+		second =
+			(RotateLeft(second ^ ScrambleSecond(BfLoad64(key + 8)), 31) + first) * 5 + 0x38495ab5;
+	}
+	first ^= ScrambleFirst(LoadPartialWord(key, left)) ^ length;
+	if (left > 8)
+		second ^= ScrambleSecond(LoadPartialWord(key + 8, left - 8));
+	second ^= length;
+
+	first += second;
+	second = Avalanche(second + first);
+	first = Avalanche(first) + second;
+	return (BfHash){first, second + first};
+}

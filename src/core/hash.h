@@ -1,0 +1,24 @@
+/*
+ * hash.h
+ *	  The hash functions that stored filters depend on.  None may ever change.
+ */
+#ifndef BF_HASH_H
+#define BF_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* All that a filter needs to know of a key.  XXH3 leaves "second" zero. */
+typedef struct BfHash
+{
+	uint64_t first;
+	uint64_t second;
+} BfHash;
+
+typedef BfHash (*BfHashFunction)(const uint8_t *key, size_t length);
+
+extern BfHash BfHashXxh3(const uint8_t *key, size_t length);
+extern BfHash BfHashMurmur3(const uint8_t *key, size_t length);
+extern uint64_t BfChecksum(const void *bytes, size_t length);
+
+#endif

@@ -1,0 +1,48 @@
+/*
+ * kernel.h
+ *	  The inner loops over blocked layers and bit arrays, once for each instruction set.
+ *
+ * All kernels give the same bytes and the same answers.
+ */
+#ifndef BF_KERNEL_H
+#define BF_KERNEL_H
+
+#include "core/hash.h"
+#include "core/layer.h"
+
+typedef struct BfKernel
+{
+	const char *name;
+	bool (*supported)(void);
+
+	/* These keep layer->set current. */
+	void (*add)(BfLayer *layer, uint64_t hash);
+	void (*add_batch)(BfLayer *layer, const BfHash *hashes, size_t count);
+
+	bool (*probe)(const BfLayer *layer, uint64_t hash);
+	/* Sets found[i] on a hit and leaves it alone on a miss, so layers can share it. */
+	void (*probe_batch)(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found);
+
+	/* Lengths are multiples of 8 bytes. */
+	void (*unite)(uint8_t *into, const uint8_t *other, size_t length);
+	void (*intersect)(uint8_t *into, const uint8_t *other, size_t length);
+	uint64_t (*popcount)(const uint8_t *bits, size_t length);
+} BfKernel;
+
+/* Fastest first, ending with the scalar one and NULL. */
+extern const BfKernel *const bf_kernels[];
+
+/* The one in use. */
+extern const BfKernel *bf_kernel;
+
+/* Must be called once before anything else in the core. */
+extern void BfKernelInit(void);
+
+#ifdef __x86_64__
+#define BF_HAVE_X86_KERNELS
+extern const BfKernel bf_kernel_avx512;
+extern const BfKernel bf_kernel_avx2;
+#endif
+extern const BfKernel bf_kernel_scalar;
+
+#endif

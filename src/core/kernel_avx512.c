@@ -1,0 +1,111 @@
+/*
+ * kernel_avx512.c
+ *	  A whole cache line in one register.
+ */
+#include "core/bytes.h"
+#include "core/kernel.h"
+
+#ifdef BF_HAVE_X86_KERNELS
+
+#include <immintrin.h>
+
+#define KERNEL bf_kernel_avx512
+#define KERNEL_NAME "avx512"
+#define KERNEL_TARGET __attribute__((target("avx512f,avx512vpopcntdq,bmi2,popcnt")))
+#define LANES 16
+
+static bool
+Supported(void)
+{
+	/* VPOPCNTDQ also rules out the early CPUs that slow their clock for AVX-512. */
+	return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vpopcntdq") &&
+		   bf_kernel_avx2.supported();
+}
+
+/* BfCellInBlock() for nth = first, first + 1 ... */
+KERNEL_TARGET static inline __m512i
+Cells(uint64_t hash, int first, int block_shift)
+{
+	__m512i low =
+		_mm512_mullo_epi32(_mm512_set1_epi32((int) hash), _mm512_loadu_si512(bf_low_salts + first));
+	__m512i high = _mm512_mullo_epi32(_mm512_set1_epi32((int) (hash >> 32)),
+									  _mm512_loadu_si512(bf_high_salts + first));
+
+	return _mm512_srl_epi32(_mm512_add_epi32(low, high), _mm_cvtsi32_si128(32 - block_shift));
+}
+
+KERNEL_TARGET static inline uint32_t
+AddToCacheLine(uint8_t *line, const uint32_t *cells, int hashes)
+{
+	const __m512i lane_starts = _mm512_setr_epi32(0, 32, 64, 96, 128, 160, 192, 224, 256, 288, 320,
+												  352, 384, 416, 448, 480);
+	__m512i before = _mm512_loadu_si512(line);
+	__m512i after = before;
+
+	/* A shift outside 0..31 gives zero, so each cell reaches its own lane only. */
+	for (int nth = 0; nth < hashes; nth++)
+	{
+		__m512i shift = _mm512_sub_epi32(_mm512_set1_epi32((int) cells[nth]), lane_starts);
+
+		after = _mm512_or_si512(after, _mm512_sllv_epi32(_mm512_set1_epi32(1), shift));
+	}
+	_mm512_storeu_si512(line, after);
+	return (uint32_t) _mm512_reduce_add_epi64(_mm512_popcnt_epi64(_mm512_xor_si512(before, after)));
+}
+
+KERNEL_TARGET static inline uint32_t
+AddToBlock(uint8_t *block, uint64_t hash, int hashes, int block_shift)
+{
+	uint32_t cells[BF_MAX_BLOCK_HASHES];
+	uint32_t fresh = 0;
+
+	for (int first = 0; first < hashes; first += LANES)
+		_mm512_storeu_si512(cells + first, Cells(hash, first, block_shift));
+	if (block_shift == BF_NARROWEST_BLOCK_SHIFT)
+		return AddToCacheLine(block, cells, hashes);
+	for (int nth = 0; nth < hashes; nth++)
+		fresh += BfSetBit(block, cells[nth]);
+	return fresh;
+}
+
+/* For each lane in use, the 32-bit word of the block that holds its cell. */
+KERNEL_TARGET static inline __m512i
+WordsOf(const uint8_t *block, __m512i cells, __mmask16 in_use, int block_shift)
+{
+	__m512i word = _mm512_srli_epi32(cells, 5);
+	__m512i low;
+
+	if (block_shift == BF_NARROWEST_BLOCK_SHIFT)
+		return _mm512_permutexvar_epi32(word, _mm512_loadu_si512(block));
+	if (block_shift > BF_NARROWEST_BLOCK_SHIFT + 2)
+		return _mm512_mask_i32gather_epi32(word, in_use, word, block, 4);
+
+	/* Up to four cache lines, shuffling still beats a gather. */
+	low =
+		_mm512_permutex2var_epi32(_mm512_loadu_si512(block), word, _mm512_loadu_si512(block + 64));
+	if (block_shift == BF_NARROWEST_BLOCK_SHIFT + 1)
+		return low;
+	return _mm512_mask_blend_epi32(_mm512_test_epi32_mask(word, _mm512_set1_epi32(2 * LANES)), low,
+								   _mm512_permutex2var_epi32(_mm512_loadu_si512(block + 128), word,
+															 _mm512_loadu_si512(block + 192)));
+}
+
+KERNEL_TARGET static inline bool
+ProbeBlock(const uint8_t *block, uint64_t hash, int hashes, int block_shift)
+{
+	for (int first = 0;; first += LANES)
+	{
+		__mmask16 in_use = (__mmask16) _bzhi_u32(UINT16_MAX, (uint32_t) (hashes - first));
+		__m512i cells = Cells(hash, first, block_shift);
+		__m512i bits = _mm512_rolv_epi32(_mm512_set1_epi32(1), cells);
+		__mmask16 clear =
+			_mm512_mask_testn_epi32_mask(in_use, WordsOf(block, cells, in_use, block_shift), bits);
+
+		if (hashes - first <= LANES || clear != 0)
+			return clear == 0;
+	}
+}
+
+#include "core/kernel_template.h"
+
+#endif
