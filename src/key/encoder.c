@@ -1,0 +1,241 @@
+/*
+ * encoder.c
+ *	  Turns the keys of one call site or index into hashes.
+ */
+#include "key/encoder.h"
+
+#include "access/htup_details.h"
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/typcache.h"
+
+#define NULL_FIELD_LENGTH UINT32_MAX
+
+void
+BfInitEncoder(BfEncoder *encoder, BfSource source, MemoryContext home)
+{
+	encoder->source = source;
+	encoder->literals = true;
+	encoder->text_is_utf8 = GetDatabaseEncoding() == PG_UTF8;
+	encoder->home = home;
+	encoder->scratch = NULL;
+	encoder->row_identifier = INVALID_TUPLEDESC_IDENTIFIER;
+	encoder->row_attributes = 0;
+	BfSetKeyClass(&encoder->type, BfClassOf(source));
+	if (source == BF_SOURCE_CITEXT)
+		encoder->type.folding = BfFoldingFingerprint();
+}
+
+void
+BfInitArgumentEncoder(BfEncoder *encoder, FunctionCallInfo fcinfo, int argument, bool elements)
+{
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, argument);
+
+	if (elements && OidIsValid(type))
+		type = get_base_element_type(type);
+	if (!OidIsValid(type))
+		ereport(ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
+				errmsg("could not determine the type of the key"));
+	BfInitEncoder(encoder, BfRequireSource(type, PG_GET_COLLATION(), false),
+				  fcinfo->flinfo->fn_mcxt);
+}
+
+void
+BfSetFields(BfEncoder *encoder, const BfSource *sources, int count)
+{
+	if (count < 1 || count > BF_MAX_FIELDS)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("a row key must have between 1 and %d fields, not %d", BF_MAX_FIELDS, count));
+
+	encoder->row_identifier = INVALID_TUPLEDESC_IDENTIFIER;
+	BfSetKeyClass(&encoder->type, BF_CLASS_ROW);
+	encoder->type.field_count = (uint8) count;
+	encoder->row_attributes = count;
+	for (int i = 0; i < count; i++)
+	{
+		encoder->field_sources[i] = (uint8) sources[i];
+		encoder->type.fields[i] = (uint8) BfClassOf(sources[i]);
+		if (sources[i] == BF_SOURCE_CITEXT)
+			encoder->type.folding = BfFoldingFingerprint();
+	}
+}
+
+void
+BfSetFieldsFrom(BfEncoder *encoder, TupleDesc descriptor)
+{
+	BfSource *sources = palloc(descriptor->natts * sizeof(BfSource));
+	int count = 0;
+
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(descriptor, i);
+
+		if (!column->attisdropped)
+			sources[count++] = BfRequireSource(column->atttypid, column->attcollation, true);
+	}
+	BfSetFields(encoder, sources, count);
+	encoder->row_attributes = descriptor->natts;
+	pfree(sources);
+}
+
+static void
+ReportMismatch(const BfEncoder *encoder, const BfKeyType *target)
+{
+	ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("key of class %s does not match filter of class %s",
+				   BfKeyTypeName(&encoder->type), BfKeyTypeName(target)),
+			errhint("Cast the key to the type that the filter was built from."));
+}
+
+static void
+CheckFolding(const BfKeyType *target)
+{
+	if (target->folding != 0 && target->folding != BfFoldingFingerprint())
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("filter of class %s was built under a locale that folds letter case differently",
+				   BfKeyTypeName(target)),
+			errhint("Rebuild the filter in this database."));
+}
+
+void
+BfCheckTarget(const BfEncoder *encoder, const BfKeyType *target)
+{
+	if (target->key_class != BF_CLASS_NONE &&
+		!BfSourceFits(encoder->source, target->key_class, encoder->literals))
+		ReportMismatch(encoder, target);
+	CheckFolding(target);
+}
+
+static BfKeyStatus
+EncodeFields(const BfEncoder *encoder, const Datum *values, const bool *nulls,
+			 const BfKeyType *target, BfKeyBytes *key)
+{
+	StringInfoData row;
+
+	if (target->field_count != encoder->type.field_count)
+		ReportMismatch(encoder, target);
+	CheckFolding(target);
+
+	initStringInfo(&row);
+	for (int i = 0; i < target->field_count; i++)
+	{
+		BfSource source = encoder->field_sources[i];
+		BfKeyBytes field = {.length = 0};
+		uint8 length[sizeof(uint32)];
+
+		/* A bare NULL has no type to disagree with. */
+		if (!BfSourceFits(source, target->fields[i], encoder->literals) &&
+			!(nulls[i] && source == BF_SOURCE_UNTYPED))
+			ReportMismatch(encoder, target);
+		if (!nulls[i])
+		{
+			BfKeyStatus status = BfEncodeValue(values[i], source, target->fields[i], &field);
+
+			if (status != BF_KEY_OK)
+				return status;
+		}
+		BfStore32(length, nulls[i] ? NULL_FIELD_LENGTH : (uint32) field.length);
+		appendBinaryStringInfoNT(&row, (const char *) length, sizeof(length));
+		if (field.length > 0)
+			appendBinaryStringInfoNT(&row, (const char *) field.data, (int) field.length);
+	}
+	key->data = (const uint8 *) row.data;
+	key->length = row.len;
+	return BF_KEY_OK;
+}
+
+static BfKeyStatus
+EncodeRow(BfEncoder *encoder, Datum row, const BfKeyType *target, BfKeyBytes *key)
+{
+	HeapTupleHeader header = DatumGetHeapTupleHeader(row);
+	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
+	Oid type = HeapTupleHeaderGetTypeId(header);
+	int32 typmod = HeapTupleHeaderGetTypMod(header);
+	TupleDesc descriptor = lookup_rowtype_tupdesc(type, typmod);
+	uint64 identifier = assign_record_type_identifier(type, typmod);
+	Datum *values = palloc(descriptor->natts * sizeof(Datum));
+	bool *nulls = palloc(descriptor->natts * sizeof(bool));
+	int count = 0;
+
+	if (identifier != encoder->row_identifier)
+	{
+		BfSetFieldsFrom(encoder, descriptor);
+		encoder->row_identifier = identifier;
+	}
+
+	heap_deform_tuple(&tuple, descriptor, values, nulls);
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		if (TupleDescAttr(descriptor, i)->attisdropped)
+			continue;
+		values[count] = values[i];
+		nulls[count++] = nulls[i];
+	}
+	ReleaseTupleDesc(descriptor);
+	return EncodeFields(encoder, values, nulls, target, key);
+}
+
+/* Callers loop over millions of keys, so whatever one key allocates is freed with the next. */
+static MemoryContext
+EnterScratch(BfEncoder *encoder)
+{
+	if (encoder->scratch == NULL)
+		encoder->scratch =
+			AllocSetContextCreate(encoder->home, "bloomfilter key", ALLOCSET_DEFAULT_SIZES);
+	else
+		MemoryContextReset(encoder->scratch);
+	return MemoryContextSwitchTo(encoder->scratch);
+}
+
+BfKeyStatus
+BfHashAnyKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
+			 BfHash *hash)
+{
+	MemoryContext caller = EnterScratch(encoder);
+	BfKeyBytes bytes;
+	BfKeyStatus status;
+
+	if (target->key_class == BF_CLASS_NONE)
+		target = &encoder->type;
+	if (encoder->source == BF_SOURCE_ROW)
+		status = EncodeRow(encoder, key, target, &bytes);
+	else
+	{
+		BfCheckTarget(encoder, target);
+		status = BfEncodeValue(key, encoder->source, target->key_class, &bytes);
+	}
+	if (status == BF_KEY_OK)
+		*hash = function(bytes.data, bytes.length);
+	MemoryContextSwitchTo(caller);
+	return status;
+}
+
+BfKeyStatus
+BfHashFields(BfEncoder *encoder, const Datum *values, const bool *nulls, const BfKeyType *target,
+			 BfHashFunction function, BfHash *hash)
+{
+	MemoryContext caller = EnterScratch(encoder);
+	BfKeyBytes bytes;
+	BfKeyStatus status = EncodeFields(encoder, values, nulls, target, &bytes);
+
+	if (status == BF_KEY_OK)
+		*hash = function(bytes.data, bytes.length);
+	MemoryContextSwitchTo(caller);
+	return status;
+}
+
+void
+BfReportKeyStatus(BfKeyStatus status)
+{
+	if (status == BF_KEY_NOT_INTEGER)
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("key does not fit a filter of class integer"),
+				errhint("A filter imported as integer holds whole numbers of 32 bits only."));
+	ereport(ERROR, errcode(ERRCODE_UNTRANSLATABLE_CHARACTER),
+			errmsg("key in encoding \"%s\" has no UTF-8 form", GetDatabaseEncodingName()),
+			errhint("Text is hashed as UTF-8. Use a bytea key for other bytes."));
+}

@@ -1,0 +1,17 @@
+/*
+ * module.c
+ *	  What happens when the library is loaded.
+ */
+#include "compat.h"
+
+#include "core/kernel.h"
+
+PG_MODULE_MAGIC;
+
+extern PGDLLEXPORT void _PG_init(void);
+
+void
+_PG_init(void)
+{
+	BfKernelInit();
+}

@@ -1,0 +1,89 @@
+/*
+ * create.c
+ *	  The functions that make an empty filter, or say what one would be like.
+ */
+#include "compat.h"
+
+#include "funcapi.h"
+
+#include "core/format.h"
+#include "type/datum.h"
+#include "type/filter_ops.h"
+#include "type/parameters.h"
+
+/* The first layer of bf_create(), allocated with the first key. */
+#define DEFAULT_FIRST_CAPACITY 1000
+
+static void
+PlanFromArguments(BfFilter *filter, FunctionCallInfo fcinfo)
+{
+	BfPlanChecked(filter, BfParseKind(PG_GETARG_TEXT_PP(2)), PG_GETARG_INT64(0),
+				  PG_GETARG_FLOAT8(1));
+}
+
+BF_FUNCTION(bf_create);
+Datum
+bf_create(PG_FUNCTION_ARGS)
+{
+	BfFilter filter;
+
+	if (PG_NARGS() == 0)
+		BfInitFilter(&filter, &bf_scalable, DEFAULT_FIRST_CAPACITY, BF_DEFAULT_FPR);
+	else
+		PlanFromArguments(&filter, fcinfo);
+	BfAllocate(&filter);
+	PG_RETURN_DATUM(BfToDatum(&filter));
+}
+
+BF_FUNCTION(bf_create_classic);
+Datum
+bf_create_classic(PG_FUNCTION_ARGS)
+{
+	const int64 most_words = (BF_MAX_BYTES - BF_FIXED_HEADER_BYTES - BF_MAX_FIELDS -
+							  BF_LAYER_HEADER_BYTES - BF_CHECKSUM_BYTES) /
+							 8;
+	int64 bits = PG_GETARG_INT64(0);
+	int32 hashes = PG_GETARG_INT32(1);
+	BfFilter filter;
+
+	BfCheckRange("bits", bits, 1, most_words * 64);
+	BfCheckRange("hashes", hashes, 1, BF_MAX_HASHES);
+	if (!BfPlanClassic(&filter, (bits + 63) / 64, (uint8) hashes))
+		elog(ERROR, "classic filter of %lld bits does not fit", (long long) bits);
+	BfAllocate(&filter);
+	PG_RETURN_DATUM(BfToDatum(&filter));
+}
+
+BF_FUNCTION(bf_plan);
+Datum
+bf_plan(PG_FUNCTION_ARGS)
+{
+	BfFilter filter;
+	const BfLayer *layer = &filter.layers[0];
+	TupleDesc descriptor;
+	Datum values[4];
+	bool nulls[lengthof(values)] = {false};
+
+	PlanFromArguments(&filter, fcinfo);
+	values[0] = Int64GetDatum((int64) BfLayerCells(layer));
+	values[1] = Int32GetDatum(layer->hashes);
+	values[2] = Int64GetDatum((int64) BfStoredSize(&filter));
+	values[3] = Float8GetDatum(filter.kind->rate(layer, (double) filter.capacity));
+
+	get_call_result_type(fcinfo, NULL, &descriptor);
+	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(descriptor), values, nulls)));
+}
+
+BF_FUNCTION(bf_fpr);
+Datum
+bf_fpr(PG_FUNCTION_ARGS)
+{
+	int64 bits = PG_GETARG_INT64(0);
+	int32 hashes = PG_GETARG_INT32(1);
+	int64 keys = PG_GETARG_INT64(2);
+
+	BfCheckRange("bits", bits, 1, PG_INT64_MAX);
+	BfCheckRange("hashes", hashes, 1, PG_INT32_MAX);
+	BfCheckRange("keys", keys, 0, PG_INT64_MAX);
+	PG_RETURN_FLOAT8(BfTextbookRate((double) bits, hashes, (double) keys));
+}

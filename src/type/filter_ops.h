@@ -1,0 +1,33 @@
+/*
+ * filter_ops.h
+ *	  The core's filters with PostgreSQL's memory, errors and warnings.
+ *
+ * Data is allocated in the current memory context and freed with it.
+ */
+#ifndef BF_FILTER_OPS_H
+#define BF_FILTER_OPS_H
+
+#include "compat.h"
+
+#include "core/filter.h"
+
+/* Keys hashed before any is added or probed, so that the kernel can prefetch. */
+#define BF_BATCH 256
+
+/* Gives each planned layer zeroed data. */
+extern void BfAllocate(BfFilter *filter);
+
+extern void BfCopy(BfFilter *copy, const BfFilter *original);
+
+/* Grows the filter where its kind does.  At the size limit it raises an error. */
+extern void BfAddHashes(BfFilter *filter, const BfHash *hashes, size_t count);
+
+/* Raises an error unless two filters that both hold keys can be combined by "operation". */
+extern void BfCheckCombinable(const BfFilter *a, const BfFilter *b, const char *operation);
+
+/* Which of the two is their union already, because the other has no keys; or NULL. */
+extern const BfFilter *BfTrivialUnion(const BfFilter *a, const BfFilter *b);
+
+extern void BfWarnOverfull(const BfFilter *filter);
+
+#endif

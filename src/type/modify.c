@@ -1,0 +1,123 @@
+/*
+ * modify.c
+ *	  The functions that add and remove keys.
+ *
+ * They return a new expanded value even when nothing changes: PL/pgSQL would
+ * copy any other result, their own argument included.
+ */
+#include "compat.h"
+
+#include "key/encoder.h"
+#include "type/datum.h"
+#include "type/expanded.h"
+#include "type/key_array.h"
+
+static BfEncoder *
+SiteEncoder(FunctionCallInfo fcinfo, bool elements)
+{
+	if (unlikely(fcinfo->flinfo->fn_extra == NULL))
+	{
+		BfEncoder *encoder = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(BfEncoder));
+
+		BfInitArgumentEncoder(encoder, fcinfo, 1, elements);
+		fcinfo->flinfo->fn_extra = encoder;
+	}
+	return fcinfo->flinfo->fn_extra;
+}
+
+/* A new version of the filter argument, ready for this many changes. */
+static BfVersion *
+StartChanges(FunctionCallInfo fcinfo, size_t changes)
+{
+	BfFilter buffer;
+
+	if (PG_ARGISNULL(0))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("cannot change a NULL bloom filter"),
+				errhint("Start from an empty filter: bf_create(capacity), or bf_create() if the "
+						"number of keys is unknown."));
+	return BfNewVersion(PG_GETARG_DATUM(0), BfFromDatum(PG_GETARG_DATUM(0), &buffer), changes);
+}
+
+static void
+AddKeys(BfVersion *version, BfEncoder *encoder, const Datum *keys, size_t count)
+{
+	const BfFilter *filter = BfVersionFilter(version);
+	BfHash hashes[BF_BATCH];
+	size_t hashed = 0;
+
+	if (filter->kind == &bf_shapeless)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot add a key to a shapeless bloom filter"),
+				errdetail("An aggregate over no rows returns a filter with no capacity."),
+				errhint("Give it a shape first: bf_union(bf_create(capacity), filter)."));
+
+	for (size_t i = 0; i < count; i++)
+	{
+		BfRequireKey(
+			BfHashKey(encoder, keys[i], &filter->key_type, filter->kind->hash, &hashes[hashed++]));
+
+		/* The first key goes in at once, as it settles the class for the rest. */
+		if (i == count - 1 || filter->key_type.key_class == BF_CLASS_NONE)
+		{
+			BfVersionAdd(version, &encoder->type, hashes, hashed);
+			hashed = 0;
+		}
+	}
+}
+
+BF_FUNCTION(bf_add);
+Datum
+bf_add(PG_FUNCTION_ARGS)
+{
+	BfEncoder *encoder = SiteEncoder(fcinfo, false);
+	BfVersion *version = StartChanges(fcinfo, PG_ARGISNULL(1) ? 0 : 1);
+
+	if (!PG_ARGISNULL(1))
+		AddKeys(version, encoder, &PG_GETARG_DATUM(1), 1);
+	PG_RETURN_DATUM(BfFinishVersion(version));
+}
+
+BF_FUNCTION(bf_add_all);
+Datum
+bf_add_all(PG_FUNCTION_ARGS)
+{
+	BfEncoder *encoder = SiteEncoder(fcinfo, true);
+	ArrayType *array = PG_ARGISNULL(1) ? NULL : PG_GETARG_ARRAYTYPE_P(1);
+	BfVersion *version = StartChanges(fcinfo, array ? BfArrayLength(array) : 0);
+
+	if (array)
+	{
+		ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+		Datum keys[BF_BATCH];
+		size_t count;
+
+		while ((count = BfNextKeys(iterator, keys)) > 0)
+			AddKeys(version, encoder, keys, count);
+	}
+	PG_RETURN_DATUM(BfFinishVersion(version));
+}
+
+BF_FUNCTION(bf_remove);
+Datum
+bf_remove(PG_FUNCTION_ARGS)
+{
+	BfEncoder *encoder = SiteEncoder(fcinfo, false);
+	BfVersion *version = StartChanges(fcinfo, 1);
+	const BfFilter *filter = BfVersionFilter(version);
+	BfHash hash;
+
+	/* The shapeless filter may stand for a counting one, and every key tests absent in it. */
+	if (filter->kind == &bf_shapeless)
+		PG_RETURN_DATUM(BfFinishVersion(version));
+	if (filter->kind->remove == NULL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot remove a key from a %s filter", filter->kind->name),
+				errhint("Build the filter with kind counting."));
+
+	if (!PG_ARGISNULL(1) &&
+		BfKeyIsPossible(
+			BfHashKey(encoder, PG_GETARG_DATUM(1), &filter->key_type, filter->kind->hash, &hash)))
+		BfVersionRemove(version, hash);
+	PG_RETURN_DATUM(BfFinishVersion(version));
+}
