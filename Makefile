@@ -11,7 +11,8 @@ ISOLATION_OPTS = --inputdir=test/isolation --load-extension=bloomfilter
 
 PG_CPPFLAGS = -Isrc '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 # Fused multiply-add would round sizes differently from one CPU to the next.
-PG_CFLAGS = -fvisibility=hidden -ftree-vectorize -ffp-contract=off
+# The headers of older servers are not valid C23, which new compilers assume.
+PG_CFLAGS = -std=gnu11 -fvisibility=hidden -ftree-vectorize -ffp-contract=off
 SHLIB_LINK = -lm
 
 # JIT inlining has nothing to gain here, and its bitcode would need clang.

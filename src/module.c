@@ -5,6 +5,8 @@
 #include "compat.h"
 
 #include "core/kernel.h"
+#include "index/am.h"
+#include "planner/prescreen.h"
 
 PG_MODULE_MAGIC;
 
@@ -14,4 +16,6 @@ void
 _PG_init(void)
 {
 	BfKernelInit();
+	BfInitAccessMethod();
+	BfInitPlanner();
 }

@@ -362,3 +362,52 @@ CREATE AGGREGATE bf_union_agg(filter bloomfilter) (
 );
 COMMENT ON AGGREGATE bf_union_agg(bloomfilter) IS
     'a filter with every key of any of the filters';
+
+-- The live filter
+
+CREATE FUNCTION bloomfilter_handler(internal)
+    RETURNS index_am_handler AS 'MODULE_PATHNAME'
+    LANGUAGE c STRICT;
+COMMENT ON FUNCTION bloomfilter_handler(internal) IS
+    'the bloomfilter index access method';
+
+CREATE ACCESS METHOD bloomfilter TYPE INDEX HANDLER bloomfilter_handler;
+COMMENT ON ACCESS METHOD bloomfilter IS 'one Bloom filter for the whole column';
+
+-- One class serves every type; the index itself refuses those that cannot be keys.
+CREATE OPERATOR CLASS bloomfilter_key_ops DEFAULT FOR TYPE anyelement USING bloomfilter AS
+    STORAGE anyelement;
+
+-- These are restricted to the leader because a worker cannot read a temporary index.
+
+CREATE FUNCTION bf_index_contains(index regclass, key anycompatible)
+    RETURNS boolean AS 'MODULE_PATHNAME'
+    LANGUAGE c STABLE STRICT PARALLEL RESTRICTED SUPPORT bloomfilter_contains_support;
+COMMENT ON FUNCTION bf_index_contains(regclass, anycompatible) IS
+    'false if no indexed row with this key is visible, true if one may be';
+
+CREATE FUNCTION bf_index_info(
+    index regclass,
+    OUT index regclass,
+    OUT kind text,
+    OUT key_type text,
+    OUT capacity bigint,
+    OUT fpr float8,
+    OUT bits bigint,
+    OUT hashes integer,
+    OUT layers integer,
+    OUT bytes bigint,
+    OUT fill float8,
+    OUT estimated_keys bigint,
+    OUT current_fpr float8
+)
+    RETURNS SETOF record AS 'MODULE_PATHNAME'
+    LANGUAGE c VOLATILE STRICT PARALLEL RESTRICTED ROWS 1;
+COMMENT ON FUNCTION bf_index_info(regclass) IS
+    'the parameters and state of an index, or of each of its partitions';
+
+CREATE FUNCTION bf_index_snapshot(index regclass)
+    RETURNS bloomfilter AS 'MODULE_PATHNAME'
+    LANGUAGE c VOLATILE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION bf_index_snapshot(regclass) IS
+    'the current contents of an index as a scalable filter';

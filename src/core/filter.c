@@ -25,15 +25,11 @@ BfInitFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr
 	BfSetKeyClass(&filter->key_type, BF_CLASS_NONE);
 }
 
-/* Leaves room for the fields of a row key, which a filter may learn later. */
 static bool
 LayerFits(const BfFilter *filter, const BfLayer *layer)
 {
-	uint64_t reserve = BF_MAX_FIELDS - filter->key_type.field_count;
-
-	return BfStoredSize(filter) + reserve + BF_LAYER_HEADER_BYTES +
-			   BfLayerBytes(filter->kind, layer) <=
-		   BF_MAX_BYTES;
+	return (int64_t) (BF_LAYER_HEADER_BYTES + BfLayerBytes(filter->kind, layer)) <=
+		   BfSpareBytes(filter);
 }
 
 bool

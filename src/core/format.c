@@ -43,6 +43,13 @@ BfStoredSize(const BfFilter *filter)
 	return size;
 }
 
+int64_t
+BfSpareBytes(const BfFilter *filter)
+{
+	return (int64_t) (BF_MAX_BYTES - BfStoredSize(filter)) -
+		   (BF_MAX_FIELDS - filter->key_type.field_count);
+}
+
 void
 BfWrite(const BfFilter *filter, uint8_t *bytes)
 {
@@ -183,7 +190,7 @@ BfReadHeader(BfFilter *filter, const uint8_t *bytes, size_t length)
 
 	if (length != BfStoredSize(filter))
 		return "The length does not match the header.";
-	if (length + BF_MAX_FIELDS - filter->key_type.field_count > BF_MAX_BYTES)
+	if (BfSpareBytes(filter) < 0)
 		return "The value is larger than 480 MiB.";
 	return NULL;
 }

@@ -26,6 +26,9 @@ BfHeaderSize(const BfFilter *filter)
 
 extern uint64_t BfStoredSize(const BfFilter *filter);
 
+/* How far the filter is below BF_MAX_BYTES, keeping room for a row key that it may learn later. */
+extern int64_t BfSpareBytes(const BfFilter *filter);
+
 /* Writes BfStoredSize() bytes. */
 extern void BfWrite(const BfFilter *filter, uint8_t *bytes);
 

@@ -39,17 +39,14 @@ BF_FUNCTION(bf_create_classic);
 Datum
 bf_create_classic(PG_FUNCTION_ARGS)
 {
-	const int64 most_words = (BF_MAX_BYTES - BF_FIXED_HEADER_BYTES - BF_MAX_FIELDS -
-							  BF_LAYER_HEADER_BYTES - BF_CHECKSUM_BYTES) /
-							 8;
 	int64 bits = PG_GETARG_INT64(0);
 	int32 hashes = PG_GETARG_INT32(1);
 	BfFilter filter;
 
-	BfCheckRange("bits", bits, 1, most_words * 64);
+	BfInitFilter(&filter, &bf_classic, 0, 0);
+	BfCheckRange("bits", bits, 1, (BfSpareBytes(&filter) - BF_LAYER_HEADER_BYTES) / 8 * 64);
 	BfCheckRange("hashes", hashes, 1, BF_MAX_HASHES);
-	if (!BfPlanClassic(&filter, (bits + 63) / 64, (uint8) hashes))
-		elog(ERROR, "classic filter of %lld bits does not fit", (long long) bits);
+	BfPlanClassic(&filter, (bits + 63) / 64, (uint8) hashes);
 	BfAllocate(&filter);
 	PG_RETURN_DATUM(BfToDatum(&filter));
 }

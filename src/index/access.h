@@ -1,0 +1,26 @@
+/*
+ * access.h
+ *	  Opens the index that a user names: locks, privileges and partitions.
+ */
+#ifndef BF_ACCESS_H
+#define BF_ACCESS_H
+
+#include "compat.h"
+
+#include "nodes/pg_list.h"
+#include "utils/rel.h"
+
+/* Raises an error unless the current user may consult it.  Its table is locked too. */
+extern Relation BfOpenIndexAsUser(Oid index_id);
+
+/*
+ * The OIDs of the indexes that hold its keys: itself, or those of the leaf
+ * partitions.  They and their tables are locked.  *complete is false if some
+ * partition can have no index.
+ */
+extern List *BfLockLeafIndexes(Relation index, bool *complete);
+
+/* Opens one of those, unless it has been dropped. */
+extern Relation BfTryOpenLeaf(Oid index_id);
+
+#endif

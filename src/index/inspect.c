@@ -1,0 +1,142 @@
+/*
+ * inspect.c
+ *	  bf_index_info() and bf_index_snapshot(), which read a whole index.
+ */
+#include "compat.h"
+
+#include <math.h>
+
+#include "access/relation.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/inval.h"
+
+#include "core/estimate.h"
+#include "core/format.h"
+#include "index/access.h"
+#include "index/keys.h"
+#include "index/pages.h"
+#include "type/datum.h"
+#include "type/filter_ops.h"
+#include "type/info.h"
+
+/* The index's shape as a scalable filter, with no data and no counts yet. */
+static void
+ReadShape(Relation index, BfMeta *meta, BfFilter *filter)
+{
+	BfEncoder encoder;
+
+	BfInitIndexEncoder(&encoder, index, CurrentMemoryContext);
+	*meta = *BfReadMetaFor(index, &encoder, ERROR);
+	BfInitFilter(filter, &bf_scalable, meta->capacity, meta->fpr);
+	filter->key_type = meta->key_type;
+	filter->layer_count = meta->layer_count;
+	for (int i = 0; i < meta->layer_count; i++)
+		filter->layers[i] = BfShapeOf(&meta->layers[i]);
+}
+
+/* Counts each layer's bits, and copies them if the layer has data. */
+static void
+ReadBits(Relation index, const BfMeta *meta, BfFilter *filter)
+{
+	BufferAccessStrategy strategy = GetAccessStrategy(BAS_BULKREAD);
+
+	for (int i = 0; i < meta->layer_count; i++)
+	{
+		const BfIndexLayer *stored = &meta->layers[i];
+		BfLayer *layer = &filter->layers[i];
+		size_t length = BfBitBytesPerPage(stored);
+
+		for (BlockNumber nth = 0; nth < BfLayerPages(stored); nth++)
+		{
+			Buffer buffer;
+
+			CHECK_FOR_INTERRUPTS();
+			buffer =
+				BfLockBitPage(index, stored->first_page + nth, BUFFER_LOCK_SHARE, strategy, ERROR);
+			layer->set += BfCountBits(BfPageBits(BufferGetPage(buffer)), length);
+			if (layer->data)
+				memcpy(layer->data + nth * length, BfPageBits(BufferGetPage(buffer)), length);
+			UnlockReleaseBuffer(buffer);
+		}
+		layer->keys =
+			(uint64) fmin(ceil(BfEstimateKeys(filter->kind, layer)), (double) layer->capacity);
+	}
+	FreeAccessStrategy(strategy);
+}
+
+static void
+StartInfo(FunctionCallInfo fcinfo)
+{
+	FuncCallContext *calls = SRF_FIRSTCALL_INIT();
+	MemoryContext caller = MemoryContextSwitchTo(calls->multi_call_memory_ctx);
+	Relation index;
+	bool complete;
+
+	AcceptInvalidationMessages();
+	index = BfOpenIndexAsUser(PG_GETARG_OID(0));
+	calls->user_fctx = BfLockLeafIndexes(index, &complete);
+	relation_close(index, NoLock);
+	get_call_result_type(fcinfo, NULL, &calls->tuple_desc);
+	BlessTupleDesc(calls->tuple_desc);
+	MemoryContextSwitchTo(caller);
+}
+
+BF_FUNCTION(bf_index_info);
+Datum
+bf_index_info(PG_FUNCTION_ARGS)
+{
+	FuncCallContext *calls;
+	Relation index = NULL;
+	BfMeta meta;
+	BfFilter filter;
+	Datum values[1 + BF_INFO_COLUMNS];
+	bool nulls[1 + BF_INFO_COLUMNS] = {false};
+
+	if (SRF_IS_FIRSTCALL())
+		StartInfo(fcinfo);
+	calls = SRF_PERCALL_SETUP();
+	while (index == NULL && calls->user_fctx != NIL)
+	{
+		index = BfTryOpenLeaf(linitial_oid((List *) calls->user_fctx));
+		calls->user_fctx = list_delete_first(calls->user_fctx);
+	}
+	if (index == NULL)
+		SRF_RETURN_DONE(calls);
+
+	ReadShape(index, &meta, &filter);
+	ReadBits(index, &meta, &filter);
+	values[0] = ObjectIdGetDatum(RelationGetRelid(index));
+	BfDescribe(&filter, (uint64) RelationGetNumberOfBlocks(index) * BLCKSZ, values + 1, nulls + 1);
+	relation_close(index, NoLock);
+	SRF_RETURN_NEXT(calls, HeapTupleGetDatum(heap_form_tuple(calls->tuple_desc, values, nulls)));
+}
+
+BF_FUNCTION(bf_index_snapshot);
+Datum
+bf_index_snapshot(PG_FUNCTION_ARGS)
+{
+	Relation index;
+	BfMeta meta;
+	BfFilter filter;
+
+	AcceptInvalidationMessages();
+	index = BfOpenIndexAsUser(PG_GETARG_OID(0));
+	if (index->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("cannot take a snapshot of partitioned index \"%s\"",
+					   RelationGetRelationName(index)),
+				errhint("Take one of each partition's index; bf_index_info lists them."));
+
+	ReadShape(index, &meta, &filter);
+	if (BfSpareBytes(&filter) < 0)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("index \"%s\" is too large for a bloomfilter value",
+					   RelationGetRelationName(index)),
+				errdetail("It needs %llu bytes, and a value holds at most 480 MiB.",
+						  (unsigned long long) BfStoredSize(&filter)));
+	BfAllocate(&filter);
+	ReadBits(index, &meta, &filter);
+	relation_close(index, NoLock);
+	PG_RETURN_DATUM(BfToDatum(&filter));
+}
