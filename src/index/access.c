@@ -64,8 +64,8 @@ CheckReadable(Relation index)
 					   RelationGetRelationName(index)));
 }
 
-static void
-LockTableOf(Oid index_id)
+void
+BfLockTableOf(Oid index_id)
 {
 	Oid table = IndexGetRelation(index_id, true);
 
@@ -79,7 +79,7 @@ BfOpenIndexAsUser(Oid index_id)
 	Relation index;
 	Oid table;
 
-	LockTableOf(index_id);
+	BfLockTableOf(index_id);
 	index = try_relation_open(index_id, AccessShareLock);
 	if (index == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
@@ -128,7 +128,7 @@ BfLockLeafIndexes(Relation index, bool *complete)
 	{
 		if (get_rel_relkind(lfirst_oid(cell)) == RELKIND_PARTITIONED_INDEX)
 			continue;
-		LockTableOf(lfirst_oid(cell));
+		BfLockTableOf(lfirst_oid(cell));
 		LockRelationOid(lfirst_oid(cell), AccessShareLock);
 		leaves = lappend_oid(leaves, lfirst_oid(cell));
 	}

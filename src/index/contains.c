@@ -13,8 +13,10 @@
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "pgstat.h"
+#include "storage/lmgr.h"
 #include "storage/proc.h"
 #include "utils/inval.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
@@ -35,6 +37,7 @@ typedef struct Circumstances
 typedef struct IndexSite
 {
 	Circumstances checked_in;
+	Oid replaced; /* an index that can no longer be asked */
 	List *leaves;
 	bool complete;
 	BfEncoder argument;
@@ -44,10 +47,16 @@ typedef struct IndexSite
 /* Zero until the callbacks are registered. */
 static uint64 catalog_changes;
 
+/* The index of the latest call, and the same if an invalidation has named it since. */
+static Oid called_index;
+static Oid changed_index;
+
 static void
 RelationChanged(Datum argument, Oid relation)
 {
 	catalog_changes++;
+	if (relation == called_index || !OidIsValid(relation))
+		changed_index = called_index;
 }
 
 static void
@@ -74,6 +83,25 @@ NewSite(FunctionCallInfo fcinfo)
 	return site;
 }
 
+/*
+ * A plan holds the index's OID but no lock on it, so REINDEX CONCURRENTLY can
+ * swap the index out, or even drop it, before the plan hears of that.  The caller
+ * did nothing wrong and should get no error.
+ */
+static bool
+WasReplaced(Oid index_id)
+{
+	const char *name;
+
+	BfLockTableOf(index_id);
+	LockRelationOid(index_id, AccessShareLock);
+	name = get_rel_name(index_id);
+	if (name == NULL)
+		return OidIsValid(index_id) && changed_index == index_id;
+	return strstr(name, "_ccold") != NULL && get_rel_relkind(index_id) == RELKIND_INDEX &&
+		   !get_index_isvalid(index_id);
+}
+
 static void
 Recheck(IndexSite *site, const Circumstances *now)
 {
@@ -82,6 +110,11 @@ Recheck(IndexSite *site, const Circumstances *now)
 	MemoryContext caller;
 
 	site->checked_in.user = InvalidOid; /* in case of an error below */
+	if (WasReplaced(now->index))
+	{
+		site->replaced = now->index;
+		return;
+	}
 	index = BfOpenIndexAsUser(now->index);
 	BfInitIndexEncoder(&site->indexed, index, site->argument.home);
 	leaves = BfLockLeafIndexes(index, &site->complete);
@@ -96,6 +129,12 @@ Recheck(IndexSite *site, const Circumstances *now)
 }
 
 static bool
+IsReplaced(const IndexSite *site, Oid index_id)
+{
+	return OidIsValid(site->replaced) && site->replaced == index_id;
+}
+
+static bool
 LeafMayContain(const IndexSite *site, Oid index_id, uint64 hash)
 {
 	Relation index = BfTryOpenLeaf(index_id);
@@ -107,7 +146,7 @@ LeafMayContain(const IndexSite *site, Oid index_id, uint64 hash)
 	{
 		const BfMeta *meta = BfReadMetaFor(index, &site->indexed, ERROR);
 
-		maybe = BfLayersMayContain(index, meta, meta->layer_count, hash, ERROR);
+		maybe = BfLayersMayContain(index, meta, meta->layer_count, hash, NULL);
 		pgstat_count_index_scan(index);
 	}
 	relation_close(index, NoLock);
@@ -124,11 +163,15 @@ bf_index_contains(PG_FUNCTION_ARGS)
 	ListCell *cell;
 
 	/* Locks that we hold already would not bring in the news of a REVOKE or an ATTACH. */
+	called_index = PG_GETARG_OID(0);
+	changed_index = InvalidOid;
 	AcceptInvalidationMessages();
 	now = (Circumstances){PG_GETARG_OID(0), GetUserId(), MyLocalTransactionId(),
 						  GetCurrentSubTransactionId(), catalog_changes};
-	if (memcmp(&now, &site->checked_in, sizeof(now)) != 0)
+	if (memcmp(&now, &site->checked_in, sizeof(now)) != 0 && !IsReplaced(site, now.index))
 		Recheck(site, &now);
+	if (IsReplaced(site, now.index))
+		PG_RETURN_BOOL(true);
 
 	BfRequireKey(
 		BfHashKey(&site->argument, PG_GETARG_DATUM(1), &site->indexed.type, BfHashXxh3, &hash));

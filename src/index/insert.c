@@ -126,7 +126,7 @@ BfInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relation t
 		return false;
 
 	meta = BfReadMetaFor(index, info->ii_AmCache, ERROR);
-	if (BfLayersMayContain(index, meta, meta->layer_count - 1, hash, ERROR))
+	if (BfLayersMayContain(index, meta, meta->layer_count - 1, hash, NULL))
 		return false;
 
 	last = &meta->layers[meta->layer_count - 1];

@@ -56,7 +56,7 @@ BfIndexCovers(Relation index, Snapshot snapshot)
 }
 
 bool
-BfLayersMayContain(Relation index, const BfMeta *meta, int layer_count, uint64 hash, int elevel)
+BfLayersMayContain(Relation index, const BfMeta *meta, int layer_count, uint64 hash, bool *damaged)
 {
 	bool found = false;
 
@@ -65,11 +65,15 @@ BfLayersMayContain(Relation index, const BfMeta *meta, int layer_count, uint64 h
 	{
 		const BfIndexLayer *layer = &meta->layers[i];
 		BfPlace place = BfPlaceOf(layer, hash);
-		Buffer buffer = BfLockBitPage(index, place.page, BUFFER_LOCK_SHARE, NULL, elevel);
+		Buffer buffer =
+			BfLockBitPage(index, place.page, BUFFER_LOCK_SHARE, NULL, damaged ? WARNING : ERROR);
 		BfLayer block;
 
-		if (!BufferIsValid(buffer))
+		if (damaged && !BufferIsValid(buffer))
+		{
+			*damaged = true;
 			return true;
+		}
 		block = BfBlockAt(layer, BufferGetPage(buffer), place);
 		found = bf_kernel->probe(&block, hash);
 		UnlockReleaseBuffer(buffer);

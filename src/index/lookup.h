@@ -19,9 +19,10 @@ extern bool BfIndexCovers(Relation index, Snapshot snapshot);
 
 /*
  * Probes the first layer_count layers.  To probe them all, the metapage must have
- * been read after the snapshot was taken.  A damaged page counts as "maybe".
+ * been read after the snapshot was taken.  A damaged page is an error, or with
+ * "damaged" a warning that sets it and counts as "maybe".
  */
 extern bool BfLayersMayContain(Relation index, const BfMeta *meta, int layer_count, uint64 hash,
-							   int elevel);
+							   bool *damaged);
 
 #endif

@@ -110,7 +110,7 @@ MayContain(BfCheck *check, const Datum *values, const bool *nulls)
 
 	pgstat_count_index_scan(check->index);
 	return check->damaged ||
-		   BfLayersMayContain(check->index, meta, meta->layer_count, hash.first, WARNING);
+		   BfLayersMayContain(check->index, meta, meta->layer_count, hash.first, &check->damaged);
 }
 
 static bool

@@ -1,0 +1,67 @@
+\set ECHO none
+\i test/helpers.sql
+\set ECHO all
+-- Filters stored out of line: few probes read slices, many read the value once.
+CREATE TABLE filters AS
+SELECT kind, bf_add_all(bf_create(CASE kind WHEN 'scalable' THEN 40000 ELSE 1000000 END, 0.01, kind),
+                        ARRAY(SELECT generate_series(1, 200000))) AS f
+FROM kinds;
+SELECT count(*) FROM filters WHERE f @> 1;
+
+SELECT kind, layers, bytes / 8192 AS pages,
+       pg_temp.buffers(format('SELECT bf_contains(f, 7) FROM filters WHERE kind = %L', kind)) < 35 AS one_probe,
+       pg_temp.buffers(format('SELECT bf_info(f) FROM filters WHERE kind = %L', kind)) < 8 AS info,
+       pg_temp.buffers(format('SELECT count(*) FROM generate_series(1, 50000) i
+                               WHERE (SELECT f FROM filters WHERE kind = %L) @> i', kind)) < bytes / 400 AS subselect,
+       pg_temp.buffers(format('SELECT count(*) FROM generate_series(1, 50000) i
+                               JOIN filters ON kind = %L AND i <@ f', kind)) < bytes / 400 AS "join"
+FROM (SELECT kind, (bf_info(f)).layers, (bf_info(f)).bytes FROM filters) s;
+
+-- Slices answer as the whole value does. A new call site for each key never loads it.
+CREATE FUNCTION pg_temp.by_slices(kind text, key int) RETURNS bool LANGUAGE plpgsql AS $$
+DECLARE
+    answer bool;
+BEGIN
+    EXECUTE 'SELECT f @> $2 FROM filters WHERE kind = $1' INTO answer USING kind, key;
+    RETURN answer;
+END $$;
+SELECT kind, ARRAY(SELECT i FROM generate_series(199500, 201000) i WHERE pg_temp.by_slices(kind, i)) = whole AS same,
+       cardinality(whole) BETWEEN 501 AND 520 AS plausible, bf_screen(f, '{1,-1,2}'::int[]) AS few
+FROM filters, bf_screen(f, ARRAY(SELECT generate_series(199500, 201000))) whole;
+
+-- Forty filters in turn, each with its own answers and each read about once.
+CREATE TABLE days AS
+SELECT i / 1000 AS day, bf_agg(i, 5000, 1e-9) AS f FROM generate_series(0, 39999) i GROUP BY 1;
+\set in_turn 'SELECT count(*) AS hits, bool_and(day = i / 1000) AS right_day FROM generate_series(0, 39999, 4) i, LATERAL (SELECT day FROM days WHERE f @> i OFFSET 0) d'
+:in_turn;
+SELECT pg_temp.buffers(:'in_turn') - 10000 < 5000 AS beyond_the_table_scans;
+
+-- More filters than one call site remembers.
+CREATE TABLE many AS SELECT i, bf_add(bf_create(500, 1e-9), i) AS f FROM generate_series(1, 1100) i;
+SELECT count(*) AS hits, bool_and(i = k) AS right_filter
+FROM generate_series(1, 1100, 100) k, LATERAL (SELECT i FROM many WHERE f @> k OFFSET 0) m;
+
+-- A filter that is updated between probes, within a transaction and across them.
+DO $$
+DECLARE
+    held bloomfilter;
+BEGIN
+    FOR round IN 1..6 LOOP
+        SELECT f INTO held FROM days WHERE day = 0;
+        UPDATE days SET f = bf_add(f, -round) WHERE day = 0;
+        FOR probe IN 1..50 LOOP
+            ASSERT (SELECT f @> -round AND NOT f @> (-round - 1) FROM days WHERE day = 0);
+            ASSERT held @> 5 AND NOT held @> -round;
+        END LOOP;
+        IF round % 2 = 0 THEN COMMIT; END IF;
+    END LOOP;
+END $$;
+
+-- A column whose owner chose compression.
+CREATE TABLE squeezed (kind text, f bloomfilter);
+ALTER TABLE squeezed ALTER f SET STORAGE extended;
+INSERT INTO squeezed SELECT kind, bf_add(bf_create(n, 0.01, kind), 1)::bytea::bloomfilter FROM kinds, (VALUES (5000), (1000000)) v(n);
+SELECT bool_and(pg_column_size(f) < bytes / 10) AS compressed, bool_and(f @> 1 AND NOT f @> 2 AND bf_add(f, 2) @> 2) AS works
+FROM squeezed, bf_info(f);
+
+DROP TABLE filters, days, many, squeezed;

@@ -1,0 +1,31 @@
+/*
+ * guava_fuzzer.c
+ *	  libFuzzer target for Guava's format.
+ */
+#include "core/guava.h"
+#include "use_filter.h"
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *input, size_t length)
+{
+	BfFilter filter;
+	uint8_t *output;
+
+	if (bf_kernel == NULL)
+		BfKernelInit();
+	if (BfGuavaReadHeader(&filter, input, length) != NULL)
+		return 0;
+	BfSetKeyClass(&filter.key_type, BF_CLASS_EXACT_NUMBER);
+	GiveData(filter.kind, &filter.layers[0]);
+	BfGuavaReadData(&filter, input);
+
+	output = Allocate(length);
+	assert(BfGuavaSize(&filter) == length);
+	BfGuavaWrite(&filter, output);
+	assert(memcmp(input, output, length) == 0);
+	free(output);
+
+	UseFilter(&filter);
+	Destroy(&filter);
+	return 0;
+}

@@ -1,0 +1,29 @@
+# Writers hold nothing until commit, and readers follow their growth.
+
+setup
+{
+    CREATE TABLE keys (k int);
+    CREATE INDEX keys_bf ON keys USING bloomfilter (k);
+    CREATE FUNCTION known(key int) RETURNS bool LANGUAGE plpgsql
+    AS $$ BEGIN RETURN bf_index_contains('keys_bf', key); END $$;
+}
+teardown { DROP TABLE keys; DROP FUNCTION known; }
+
+session a
+setup { BEGIN; }
+step a_grow { INSERT INTO keys SELECT generate_series(1, 50000); }
+step a_rollback { ROLLBACK; }
+
+session b
+setup { BEGIN; }
+step b_grow { INSERT INTO keys SELECT generate_series(40000, 150000); }
+step b_commit { COMMIT; }
+
+session reader
+setup { BEGIN; }
+step ask { SELECT known(150000), (SELECT count(*) FROM keys WHERE k = 150000); }
+step check_all { SELECT count(*) AS rows, bool_and(known(k)) AS has_all, (SELECT layers FROM bf_index_info('keys_bf')) FROM keys; }
+teardown { COMMIT; }
+
+# The keys that both insert were logged only by the one that rolls back.
+permutation ask a_grow b_grow a_rollback b_commit ask check_all

@@ -1,0 +1,117 @@
+# shellcheck shell=bash
+# A throw-away copy of the sources, of the server and of a cluster, in one temporary directory.
+#
+# PostgreSQL finds its extensions relative to its own executable. So a copy of the programs, with
+# links to the rest, can take the extension while the real installation is left alone.
+
+set -euo pipefail
+
+# shellcheck source=test/scripts/packages.sh
+. test/scripts/packages.sh
+
+checkout=$PWD
+# shellcheck disable=SC2046 # one word for each variable
+unset MAKEFLAGS MAKELEVEL DESTDIR $(compgen -e | grep '^PG[A-Z]')
+
+# PostgreSQL refuses to run as root.
+as_user() {
+	if [ "$(id -u)" = 0 ]; then
+		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env HOME="$sandbox" "$@"
+	else
+		"$@"
+	fi
+}
+
+give_to_user() {
+	[ "$(id -u)" != 0 ] || chown -R -h nobody "$@"
+}
+
+close_sandbox() {
+	local pid_file
+	for pid_file in "$sandbox"/*/postmaster.pid; do
+		[ ! -f "$pid_file" ] || stop_cluster "$(dirname "$pid_file")" immediate
+	done
+	rm -rf "$sandbox"
+}
+
+# Continues in a copy of the checkout, so that nothing is built in the real one.
+open_sandbox() {
+	# Not TMPDIR: that may be too long for a socket's name, or closed to "nobody".
+	sandbox=$(mktemp -d /tmp/bloomfilter.XXXXXX)
+	trap close_sandbox EXIT
+	trap 'exit 130' INT TERM
+	mkdir "$sandbox/source"
+	tar -c --exclude='*.o' Makefile bloomfilter.control README.md docs expected sql src test |
+		tar -x -C "$sandbox/source"
+	give_to_user "$sandbox"
+	cd "$sandbox/source"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+	local output
+	output=$("$@" 2>&1) || die "$* failed:"$'\n'"$output"
+}
+
+# Conda's programs ignore where they are. Their paths are patched in, with zeros to spare after each.
+rewrite_conda_prefix() {
+	OLD=${bindir#"$sandbox/server"} ROOT=$sandbox/server perl -0777 -i -pe '
+		($prefix, $room) = ($ENV{OLD} =~ s{/bin$}{}r, length $ENV{ROOT});
+		s/(?<=\0)(\Q$prefix\E[^\0]*)\0{$room}(?=\0)/$ENV{ROOT}$1/g' "$bindir"/*
+}
+
+# Makes a private copy of the server of PG_CONFIG, and puts it first on PATH.
+copy_server() {
+	local option directory
+	bindir=$sandbox/server$("$PG_CONFIG" --bindir)
+	mkdir -p "$bindir"
+	for option in --sharedir --pkglibdir; do
+		directory=$("$PG_CONFIG" $option)
+		mkdir -p "$sandbox/server$directory"
+		cp -Rsn "$directory"/* "$sandbox/server$directory"
+		find "$sandbox/server$directory" -name 'bloomfilter*' -delete
+	done
+	for option in postgres initdb psql pgbench; do
+		cp "$("$PG_CONFIG" --bindir)/$option" "$bindir"
+	done
+	cp -L "$("$PG_CONFIG" --bindir)"/pg_* "$bindir"
+	[[ $("$bindir/pg_config" --sharedir) == "$sandbox"/* ]] || rewrite_conda_prefix
+	give_to_user "$sandbox/server"
+	PATH=$bindir:$("$PG_CONFIG" --bindir):$PATH
+}
+
+# Builds the sources in the current directory into that copy. Arguments go to make.
+install_extension() {
+	echo "Building against $("$PG_CONFIG" --version)"
+	copy_server
+	quietly as_user make clean PG_CONFIG="$PG_CONFIG"
+	quietly as_user make -j"$(nproc)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$sandbox/server" "$@"
+}
+
+# Takes a name, then lines for postgresql.conf. The PG variables are left pointing at it.
+create_cluster() {
+	export PGDATA=$sandbox/$1 PGHOST=$sandbox/$1 PGUSER=postgres PGDATABASE=postgres
+	shift
+	quietly as_user initdb --no-sync --no-locale --encoding=UTF8 --auth=trust --username=postgres
+	printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PGHOST'" 'fsync = off' "$@" \
+		>>"$PGDATA/postgresql.conf"
+}
+
+start_cluster() {
+	as_user pg_ctl start --silent --log="$PGDATA/server.log" "$@" || die "$(cat "$PGDATA/server.log")"
+}
+
+stop_cluster() {
+	as_user pg_ctl stop --silent --pgdata="${1:-$PGDATA}" --mode="${2:-fast}"
+}
+
+sql() {
+	as_user psql --no-psqlrc --quiet --set ON_ERROR_STOP=1 "$@"
+}
+
+# Copies what explains a failure out of the sandbox.
+keep_logs() {
+	mkdir -p "$checkout/test-logs"
+	cp -R "$@" "$checkout/test-logs" 2>/dev/null || true
+	echo "The logs are in test-logs/."
+}

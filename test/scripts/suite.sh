@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Runs test suites in the sandbox and counts their results.
+
+# shellcheck source=test/scripts/sandbox.sh
+. test/scripts/sandbox.sh
+
+passed=0
+failed=0
+
+# Takes a title and a command that prints TAP or pg_regress results, or simply succeeds or fails.
+suite() {
+	local title=$1 log=$sandbox/suite.log status=0 good bad
+	shift
+	printf '%-58s' "$title"
+	("$@") >"$log" 2>&1 || status=$?
+	good=$(grep -E '^ok |\.\.\. ok ' "$log" | grep -vci '# skip') || true
+	bad=$(grep -cE '^not ok |\.\.\. FAILED' "$log") || true
+	if [ "$status" = 0 ] && [ "$bad" = 0 ]; then
+		passed=$((passed + (good > 0 ? good : 1)))
+		echo ok
+		grep -i '^ok .*# skip' "$log" | sed 's/.*# /  /' | uniq || true
+	else
+		passed=$((passed + good))
+		failed=$((failed + (bad > 0 ? bad : 1)))
+		echo FAILED
+		grep -vE '^ok |\.\.\. ok ' "$log" | tail -n 60 || true
+		head -n 100 regression.diffs output_iso/regression.diffs 2>/dev/null || true
+		keep_logs results output_iso regression.diffs tmp_check/log "$sandbox"/*/server.log
+	fi
+}
+
+summarize() {
+	echo "$passed passed, $failed failed"
+	[ "$failed" = 0 ]
+}
+
+# Takes a program's source, then the compiler and its options.
+compile_with_core() {
+	local source=$1
+	shift
+	quietly as_user "$@" -O2 -ftree-vectorize -ffp-contract=off -Isrc -o "${source%.c}" "$source" src/core/*.c -lm
+}
+
+run_installcheck() {
+	create_cluster "regress$RANDOM"
+	start_cluster
+	suite "Regression tests" as_user make installcheck PG_CONFIG="$PG_CONFIG" ISOLATION=
+	suite "Isolation tests" as_user make installcheck PG_CONFIG="$PG_CONFIG" REGRESS=
+	stop_cluster
+}
+
+# Takes the names of tests. PERL5LIB can lend another installation's modules to a server without.
+run_tap() {
+	local name tools
+	tools=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
+	if ! perl -I"$tools/perl" -MIPC::Run -e 'exit !grep { -f "$_/PostgreSQL/Test/Cluster.pm" } @INC'; then
+		echo "Skipping the TAP tests: they need IPC::Run and PostgreSQL's Perl test modules."
+		return
+	fi
+	for name; do
+		as_user rm -rf tmp_check
+		suite "TAP: $name" as_user env -u PGUSER -u PGDATA -u PGHOST TESTDIR="$PWD" PG_REGRESS="$tools/regress/pg_regress" \
+			TESTDATADIR="$PWD/tmp_check" TESTLOGDIR="$PWD/tmp_check/log" TMPDIR="$sandbox" \
+			perl -I"$tools/perl" -Itest/tap "test/tap/$name.pl"
+	done
+}

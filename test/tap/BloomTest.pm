@@ -1,0 +1,72 @@
+# What the TAP tests share.
+package BloomTest;
+
+use strict;
+use warnings;
+
+use Exporter 'import';
+use PostgreSQL::Test::Cluster;
+
+our @EXPORT = qw(new_server new_standby query failure session crash lost_keys);
+
+# Takes a name, then lines for postgresql.conf.
+sub new_server
+{
+	my ($name, @settings) = @_;
+	my $server = PostgreSQL::Test::Cluster->new($name);
+
+	$server->init(allows_streaming => 1, extra => [ '--no-locale', '--encoding=UTF8' ]);
+	$server->append_conf('postgresql.conf', join "\n",
+		'shared_buffers = 32MB', 'log_statement = none', 'max_connections = 20', 'autovacuum = off', @settings);
+	$server->start;
+	query($server, 'CREATE EXTENSION bloomfilter');
+	return $server;
+}
+
+sub new_standby
+{
+	my ($primary) = @_;
+	my $standby = PostgreSQL::Test::Cluster->new($primary->name . '_standby');
+
+	$primary->backup('base');
+	$standby->init_from_backup($primary, 'base', has_streaming => 1);
+	$standby->start;
+	return $standby;
+}
+
+sub query
+{
+	my ($server, $sql, $database) = @_;
+	return $server->safe_psql($database // 'postgres', $sql);
+}
+
+# The messages of statements that are expected to fail.
+sub failure
+{
+	my ($server, $sql, $database) = @_;
+	my (undef, undef, $messages) = $server->psql($database // 'postgres', $sql);
+	return $messages;
+}
+
+sub session
+{
+	my ($server) = @_;
+	return $server->background_psql('postgres');
+}
+
+sub crash
+{
+	my ($server) = @_;
+	$server->stop('immediate');
+	$server->start;
+	return;
+}
+
+# How many visible values of column k the index <table>_bf denies.
+sub lost_keys
+{
+	my ($server, $table) = @_;
+	return query($server, "SELECT count(*) FROM $table WHERE NOT bf_index_contains('${table}_bf', k)");
+}
+
+1;

@@ -1,0 +1,28 @@
+# Nothing is preloaded: the first statement of a connection works, and keeps its settings.
+use strict;
+use warnings;
+
+use BloomTest;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $server = new_server('loading', 'parallel_setup_cost = 0', 'parallel_tuple_cost = 0', 'min_parallel_table_scan_size = 0');
+query($server, q{
+	CREATE TABLE t AS SELECT generate_series(1, 1000) AS k;
+	CREATE INDEX ON t USING bloomfilter (k);
+	CREATE TABLE driver AS SELECT generate_series(1, 1000) AS i;
+	CREATE FUNCTION look(key int) RETURNS bool LANGUAGE plpgsql STABLE PARALLEL SAFE
+	AS 'BEGIN RETURN EXISTS (SELECT FROM t WHERE k = key); END';
+});
+my $explain = 'EXPLAIN ANALYZE SELECT * FROM t WHERE k = 0';
+my $off = 'SET bloomfilter.enable_prescreen = off';
+
+like(query($server, $explain), qr/Bloom Prescreen.*Scans Skipped: [1-9]/s, 'the first query is pre-screened');
+unlike(query($server, "$off; $explain"), qr/Bloom/, 'a setting made before loading holds');
+is(query($server, "$off; SELECT count(*) FROM driver WHERE look(i); SHOW bloomfilter.enable_prescreen"),
+	"1000\noff", 'also when loading happens inside a parallel query');
+like(query($server, "LOAD 'auto_explain'; SET auto_explain.log_min_duration = 0; SET auto_explain.log_verbose = on;
+	SELECT count(*) FROM t WHERE k = 0; SET max_parallel_workers_per_gather = 0; SELECT count(*) FROM t WHERE k = 0"),
+	qr/^0\n0$/, 'auto_explain can describe a scan that was never set up');
+
+done_testing();

@@ -1,0 +1,52 @@
+# Keys in other encodings, locales and collations.
+use strict;
+use warnings;
+
+use BloomTest;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $server = new_server('locales');
+$ENV{PGCLIENTENCODING} = 'UTF8';
+for my $encoding (qw(LATIN1 WIN1252 SQL_ASCII))
+{
+	query($server, "CREATE DATABASE \L$encoding\E ENCODING $encoding TEMPLATE template0");
+	query($server, 'CREATE EXTENSION bloomfilter', lc $encoding);
+}
+
+for my $key (q{'café'}, q{'café'::name}, q{'café'::char(9)}, q{(1, 'café')})
+{
+	my $build = "SELECT bf_add(bf_create(1000, 1e-6), $key)";
+	is(query($server, $build, $_), query($server, $build), "$key has the same bytes in $_ and UTF8") for qw(latin1 sql_ascii);
+}
+like(failure($server, q{SELECT bf_add(bf_create(), E'caf\xe9')}, 'sql_ascii'), qr/no UTF-8 form/, 'stray bytes are refused');
+like(failure($server, q{SELECT bf_create() @> chr(129)}, 'win1252'), qr/no UTF-8 form/, 'so is a character with no equivalent');
+is(query($server, q{CREATE TABLE t (k text); CREATE INDEX ON t USING bloomfilter (k); SELECT count(*) FROM t WHERE k = chr(129)},
+	'win1252'), 0, 'but the pre-screen raises no error for it');
+
+SKIP:
+{
+	skip 'no C.UTF-8 locale', 3 if failure($server, q{CREATE DATABASE unicode LOCALE 'C.UTF-8' TEMPLATE template0});
+	query($server, 'CREATE EXTENSION IF NOT EXISTS bloomfilter; CREATE EXTENSION citext', $_) for qw(postgres unicode);
+	my $filter = query($server, q{SELECT bf_agg('CAFÉ'::citext)}, 'unicode');
+	is(query($server, "SELECT '$filter'::bloomfilter @> 'café'", 'unicode'), 't', 'citext folds as the locale does');
+	like(failure($server, "SELECT '$filter'::bloomfilter @> $_"), qr/folds letter case differently/, "another locale refuses $_")
+	  for q{'café'}, q{'café'::citext};
+}
+
+SKIP:
+{
+	skip 'no ICU', 7 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)});
+	query($server, q{
+		CREATE TABLE t (k text, loose text COLLATE blind);
+		CREATE INDEX ON t USING bloomfilter (k);
+		INSERT INTO t VALUES ('Ann', 'Ann');
+	});
+	like(failure($server, $_), qr/nondeterministic collation "blind"/, $_)
+	  for 'SELECT bf_agg(loose) FROM t', 'SELECT bf_create() @> (1, loose) FROM t', 'SELECT bf_screen(bf_create(), ARRAY[loose]) FROM t',
+	  'CREATE INDEX ON t USING bloomfilter (loose)', 'CREATE INDEX ON t USING bloomfilter (k COLLATE blind)',
+	  'ALTER TABLE t ALTER k TYPE text COLLATE blind';
+	is(query($server, q{SELECT k FROM t WHERE k = 'ANN' COLLATE blind}), 'Ann', 'the pre-screen leaves such a comparison alone');
+}
+
+done_testing();
