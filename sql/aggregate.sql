@@ -28,6 +28,7 @@ SELECT f @> 1 AS number, f @> 'a' AS text, f = (SELECT bf_union_agg(NULL::bloomf
        f = (SELECT bf_agg(NULL::int)) AS only_nulls, (SELECT bf_agg(NULL::int, 9)) = bf_create(9) AS only_nulls_sized,
        (SELECT bf_agg(x) FROM (VALUES (1), (NULL)) v(x)) = (SELECT bf_agg(1)) AS nulls_skipped
 FROM (SELECT :'shapeless'::bloomfilter) s(f);
+SELECT bf_agg(NULL::int, NULL, 0.01, 'scalable') = bf_create() AS can_be_added_to;
 SELECT bf_add(:'shapeless', 1);
 
 SELECT pg_temp.try(format('SELECT bf_agg(i, %s) FROM numbers', parameters))

@@ -19,6 +19,9 @@ SELECT bf_add(bf_add_all(bf_create(1000, 0.5), ARRAY(SELECT generate_series(1, 3
 -- Aggregates warn once for each query.
 SELECT count(a) + count(b) AS filters
 FROM (SELECT bf_agg(i, 100) AS a, bf_agg(-i, 100) AS b FROM generate_series(1, 5000) i GROUP BY i % 5) s;
+CREATE FUNCTION pg_temp.nested() RETURNS bool LANGUAGE plpgsql SET client_min_messages = error
+AS 'BEGIN RETURN bf_agg(i, 10) @> 1 FROM generate_series(1, 500) i; END';
+SELECT bf_agg(i, 100) @> 3 AND pg_temp.nested() FROM generate_series(1, 3000) i GROUP BY i % 3;
 CREATE TABLE halves AS SELECT i % 2 AS half, bf_agg(i, 1000) AS f FROM generate_series(1, 2000) i GROUP BY 1;
 SELECT bf_union_agg(f) @> 1 FROM halves;
 SELECT (a.f | b.f | a.f) @> 1 FROM halves a JOIN halves b ON a.half < b.half;

@@ -17,17 +17,25 @@ SELECT kind, layers, bytes / 8192 AS pages,
                                JOIN filters ON kind = %L AND i <@ f', kind)) < bytes / 400 AS "join"
 FROM (SELECT kind, (bf_info(f)).layers, (bf_info(f)).bytes FROM filters) s;
 
--- Slices answer as the whole value does. A new call site for each key never loads it.
-CREATE FUNCTION pg_temp.by_slices(kind text, key int) RETURNS bool LANGUAGE plpgsql AS $$
-DECLARE
-    answer bool;
+-- Slices answer as the whole value does. With a transaction for each key, it is never loaded.
+CREATE TEMP TABLE by_slices (kind text, key int);
+DO $$
 BEGIN
-    EXECUTE 'SELECT f @> $2 FROM filters WHERE kind = $1' INTO answer USING kind, key;
-    RETURN answer;
+    FOR key IN 199500..201000 LOOP
+        INSERT INTO by_slices SELECT kind, key FROM filters WHERE f @> key;
+        COMMIT;
+    END LOOP;
 END $$;
-SELECT kind, ARRAY(SELECT i FROM generate_series(199500, 201000) i WHERE pg_temp.by_slices(kind, i)) = whole AS same,
+SELECT kind, ARRAY(SELECT key FROM by_slices s WHERE s.kind = filters.kind ORDER BY 1) = whole AS same,
        cardinality(whole) BETWEEN 501 AND 520 AS plausible, bf_screen(f, '{1,-1,2}'::int[]) AS few
 FROM filters, bf_screen(f, ARRAY(SELECT generate_series(199500, 201000))) whole;
+
+-- Call sites, such as the scans of partitions, share one copy.
+BEGIN;
+SELECT count(*) FILTER (WHERE f @> i AND f @> (i + 1) AND (i + 2) <@ f) FROM filters, generate_series(1, 5000) i WHERE kind = 'blocked';
+SELECT count(*) AS copies FROM pg_backend_memory_contexts WHERE name = 'bloomfilter stored value';
+COMMIT;
+SELECT count(*) AS copies FROM pg_backend_memory_contexts WHERE name = 'bloomfilter stored value';
 
 -- Forty filters in turn, each with its own answers and each read about once.
 CREATE TABLE days AS
@@ -36,7 +44,7 @@ SELECT i / 1000 AS day, bf_agg(i, 5000, 1e-9) AS f FROM generate_series(0, 39999
 :in_turn;
 SELECT pg_temp.buffers(:'in_turn') - 10000 < 5000 AS beyond_the_table_scans;
 
--- More filters than one call site remembers.
+-- More filters than the cache remembers.
 CREATE TABLE many AS SELECT i, bf_add(bf_create(500, 1e-9), i) AS f FROM generate_series(1, 1100) i;
 SELECT count(*) AS hits, bool_and(i = k) AS right_filter
 FROM generate_series(1, 1100, 100) k, LATERAL (SELECT i FROM many WHERE f @> k OFFSET 0) m;

@@ -87,6 +87,17 @@ SELECT kind, pg_temp.fill(kind) = bf_add_all(bf_create(100000, 0.01, kind), ARRA
 FROM kinds;
 SELECT count(*) AS left_over FROM pg_backend_memory_contexts WHERE name ~ '^bloomfilter';
 
+-- Keys that a scalable filter holds need no copy, even when it has no room for as many new ones.
+DO $$
+DECLARE
+    keys int[] := ARRAY(SELECT generate_series(1, 200));
+    f bloomfilter := bf_add((SELECT bf_agg(i, NULL, 0.01, 'scalable') FROM generate_series(1, 100000) i), 1);
+    g bloomfilter;
+BEGIN
+    g := bf_add_all(f, keys);
+    ASSERT (SELECT count(*) FROM pg_backend_memory_contexts WHERE name = 'bloomfilter store') = 1;
+END $$;
+
 -- A value outlives a commit.
 DO $$
 DECLARE

@@ -9,6 +9,8 @@
 /* Standard deviations by which luck may raise the fill of a filter within its capacity. */
 #define LUCK 7
 
+#define REMEMBERED_SHAPES 8
+
 double
 BfExpectedFill(const BfKind *kind, const BfLayer *layer, double keys)
 {
@@ -45,31 +47,86 @@ BfEstimateRate(const BfFilter *filter)
 }
 
 /*
- * Could "capacity" keys have set this many cells?  In a tiny filter that can be
- * enough to double the estimated rate, and is no fault of the user's.
+ * The most cells that "capacity" keys could have set.  In a tiny filter that can
+ * be enough to double the estimated rate, and is no fault of the user's.
  */
-static bool
-WithinCapacity(const BfFilter *filter, const BfLayer *layer)
+static uint64_t
+SetAtCapacity(const BfFilter *filter)
 {
+	const BfLayer *layer = &filter->layers[0];
 	double capacity = (double) filter->capacity;
 	double cells = (double) BfLayerCells(layer);
 	double expected = cells * BfExpectedFill(filter->kind, layer, capacity);
 	double deviation = sqrt(cells) * 0.32; /* the greatest at any fill */
 
-	return (double) layer->set <= fmin(capacity * layer->hashes, expected + LUCK * deviation);
+	if (filter->fpr == 0 || filter->kind->grows)
+		return UINT64_MAX;
+	return (uint64_t) fmin(capacity * layer->hashes, expected + LUCK * deviation);
+}
+
+static bool
+RateIsTooHigh(const BfFilter *filter, uint64_t set)
+{
+	BfLayer layer = filter->layers[0];
+
+	layer.set = set < BfLayerCells(&layer) ? set : BfLayerCells(&layer);
+	return LayerRate(filter->kind, &layer) > fmin(2 * filter->fpr, (1 + filter->fpr) / 2);
+}
+
+/* A rate takes up to a millisecond to work out, so the verdicts on recent shapes are kept. */
+typedef struct Verdicts
+{
+	const BfKind *kind;
+	double fpr;
+	BfLayer shape;
+	int questions;
+	uint64_t fine; /* counts of set cells known to be within the limit, and past it */
+	uint64_t too_high;
+} Verdicts;
+
+static Verdicts *
+VerdictsOn(const BfFilter *filter)
+{
+	static Verdicts recent[REMEMBERED_SHAPES];
+	static int oldest;
+	Verdicts *verdicts;
+
+	for (verdicts = recent; verdicts < recent + REMEMBERED_SHAPES; verdicts++)
+		if (verdicts->kind == filter->kind && verdicts->fpr == filter->fpr &&
+			BfSameLayerShape(&verdicts->shape, &filter->layers[0]))
+			return verdicts;
+	verdicts = &recent[oldest];
+	oldest = (oldest + 1) % REMEMBERED_SHAPES;
+	*verdicts = (Verdicts){.kind = filter->kind,
+						   .fpr = filter->fpr,
+						   .shape = filter->layers[0],
+						   .too_high = UINT64_MAX};
+	return verdicts;
 }
 
 static bool
 OverfullAt(const BfFilter *filter, uint64_t set)
 {
-	BfLayer layer;
+	Verdicts *verdicts;
+	uint64_t ahead;
 
-	if (filter->fpr == 0 || filter->kind->grows)
+	if (set <= SetAtCapacity(filter))
 		return false;
-	layer = filter->layers[0];
-	layer.set = set < BfLayerCells(&layer) ? set : BfLayerCells(&layer);
-	return !WithinCapacity(filter, &layer) &&
-		   LayerRate(filter->kind, &layer) > fmin(2 * filter->fpr, (1 + filter->fpr) / 2);
+
+	/* Once a shape has come up often, look ahead to spare the adds that will follow. */
+	verdicts = VerdictsOn(filter);
+	ahead = verdicts->questions > 4 ? BfLayerCells(&filter->layers[0]) / 16 : 0;
+	while (set > verdicts->fine && set < verdicts->too_high)
+	{
+		verdicts->questions++;
+		if (set + ahead >= verdicts->too_high)
+			ahead /= 4;
+		else if (RateIsTooHigh(filter, set + ahead))
+			verdicts->too_high = set + ahead;
+		else
+			verdicts->fine = set + ahead;
+	}
+	return set > verdicts->fine;
 }
 
 bool
@@ -78,29 +135,13 @@ BfIsOverfull(const BfFilter *filter)
 	return filter->layer_count > 0 && OverfullAt(filter, filter->layers[0].set);
 }
 
-/* The rate is slow to work out, so remember each verdict, and look ahead to save some. */
-static bool
-OverfullAtRemembering(BfFilter *filter, uint64_t set)
-{
-	uint64_t ahead = BfLayerCells(&filter->layers[0]) / 16;
-
-	while (set > filter->known_fine && set < filter->known_overfull)
-	{
-		if (set + ahead >= filter->known_overfull)
-			ahead /= 4;
-		else if (OverfullAt(filter, set + ahead))
-			filter->known_overfull = set + ahead;
-		else
-			filter->known_fine = set + ahead;
-	}
-	return set > filter->known_fine;
-}
-
 bool
 BfBecameOverfull(BfFilter *filter, uint64_t set_before)
 {
 	uint64_t set = filter->layers[0].set;
 
-	return set > set_before && OverfullAtRemembering(filter, set) &&
-		   !OverfullAtRemembering(filter, set_before);
+	if (set <= set_before || set <= filter->known_fine)
+		return false;
+	filter->known_fine = SetAtCapacity(filter);
+	return OverfullAt(filter, set) && !OverfullAt(filter, set_before);
 }

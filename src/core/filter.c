@@ -20,7 +20,6 @@ BfInitFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr
 	filter->capacity = capacity;
 	filter->fpr = fpr;
 	filter->known_fine = 0;
-	filter->known_overfull = UINT64_MAX;
 	filter->layer_count = 0;
 	BfSetKeyClass(&filter->key_type, BF_CLASS_NONE);
 }
@@ -97,9 +96,7 @@ BfHasKeys(const BfFilter *filter)
 bool
 BfSameShape(const BfFilter *a, const BfFilter *b)
 {
-	return a->kind == b->kind && a->layers[0].blocks == b->layers[0].blocks &&
-		   a->layers[0].block_shift == b->layers[0].block_shift &&
-		   a->layers[0].hashes == b->layers[0].hashes;
+	return a->kind == b->kind && BfSameLayerShape(&a->layers[0], &b->layers[0]);
 }
 
 void
@@ -115,5 +112,4 @@ BfCombine(BfFilter *into, const BfFilter *other,
 		into->capacity = other->capacity;
 	if (other->fpr > into->fpr)
 		into->fpr = other->fpr;
-	into->known_overfull = UINT64_MAX;
 }

@@ -13,6 +13,7 @@
 #define BF_MIN_FPR 1e-9
 #define BF_MAX_FPR 0.5
 #define BF_DEFAULT_FPR 0.01
+#define BF_DEFAULT_FIRST_CAPACITY 1000 /* of a scalable filter */
 #define BF_MAX_LAYERS 32
 #define BF_MAX_COUNT 15 /* of a counting filter's cell */
 
@@ -25,9 +26,7 @@ typedef struct BfFilter
 	uint64_t capacity; /* 0 if not stated */
 	double fpr;        /* 0 if not stated */
 
-	/* Not stored: counts of set cells known to be within the overfill limit, and past it. */
-	uint64_t known_fine;
-	uint64_t known_overfull;
+	uint64_t known_fine; /* not stored: this many set cells need no overfill check */
 
 	int layer_count;
 	BfKeyType key_type;

@@ -37,6 +37,12 @@ BfLayerCells(const BfLayer *layer)
 	return (uint64_t) layer->blocks << layer->block_shift;
 }
 
+static inline bool
+BfSameLayerShape(const BfLayer *a, const BfLayer *b)
+{
+	return a->blocks == b->blocks && a->block_shift == b->block_shift && a->hashes == b->hashes;
+}
+
 /* The width of a block whose cells are bits. */
 static inline uint32_t
 BfBlockBytes(const BfLayer *layer)

@@ -154,7 +154,7 @@ CheckCollation(Oid collation)
 				errmsg("nondeterministic collation \"%s\" is not supported for bloom filter keys",
 					   get_collation_name(collation)),
 				errdetail("Strings that it calls equal can have different bytes."),
-				errhint("Cast the key to citext, or normalise it and add COLLATE \"C\"."));
+				errhint("Write key::citext COLLATE \"C\", or lower(key) COLLATE \"C\"."));
 }
 
 BfSource

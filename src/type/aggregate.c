@@ -5,6 +5,7 @@
 #include "compat.h"
 
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/memutils.h"
 
 #include "core/estimate.h"
@@ -25,9 +26,6 @@ enum TransitionArgument
 
 #define STATE_ARGUMENT(n) (PG_ARGISNULL(n) ? NULL : (void *) PG_GETARG_POINTER(n))
 
-/* The memory context of the running query that last warned, if any. */
-static MemoryContext warned_query;
-
 static MemoryContext
 AggregateContext(FunctionCallInfo fcinfo)
 {
@@ -45,11 +43,20 @@ ReturnState(FunctionCallInfo fcinfo, void *state)
 	PG_RETURN_POINTER(state);
 }
 
+/* A callback to this in a query's memory marks that the query has warned. */
 static void
-ForgetWarnedQuery(void *query)
+WarnedMark(void *unused)
 {
-	if (warned_query == query)
-		warned_query = NULL;
+}
+
+static bool
+HasWarned(MemoryContext query)
+{
+	for (const MemoryContextCallback *callback = query->reset_cbs; callback;
+		 callback = callback->next)
+		if (callback->func == WarnedMark)
+			return true;
+	return false;
 }
 
 /* An aggregate's result; NULL stands for no rows. */
@@ -66,14 +73,12 @@ Finish(FunctionCallInfo fcinfo, const BfFilter *filter)
 	}
 
 	/* Once for the query, however many groups and aggregates it has. */
-	if (warned_query != query && BfIsOverfull(filter))
+	if (!HasWarned(query) && BfIsOverfull(filter))
 	{
-		MemoryContextCallback *callback = MemoryContextAlloc(query, sizeof(MemoryContextCallback));
+		MemoryContextCallback *mark = MemoryContextAllocZero(query, sizeof(MemoryContextCallback));
 
-		callback->func = ForgetWarnedQuery;
-		callback->arg = query;
-		MemoryContextRegisterResetCallback(query, callback);
-		warned_query = query;
+		mark->func = WarnedMark;
+		MemoryContextRegisterResetCallback(query, mark);
 		BfWarnOverfull(filter);
 	}
 	return BfToDatum(filter);
@@ -144,7 +149,12 @@ static pg_noinline BfEncoder *
 StartCallSite(FunctionCallInfo fcinfo)
 {
 	BfEncoder *encoder = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(BfEncoder));
+	const Aggref *aggregate = AggGetAggref(fcinfo);
 
+	/* The call's collation could be that of "kind", and hide a nondeterministic one of the key. */
+	if (aggregate)
+		fcinfo->fncollation =
+			exprCollation((Node *) linitial_node(TargetEntry, aggregate->args)->expr);
 	BfInitArgumentEncoder(encoder, fcinfo, ARG_KEY, false);
 	fcinfo->flinfo->fn_extra = encoder;
 	return encoder;

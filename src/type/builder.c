@@ -190,7 +190,10 @@ BfBuilderResult(BfBuilder *builder, BfFilter *buffer)
 
 	if (!parameters->has_capacity && builder->set.distinct == 0)
 	{
-		BfInitFilter(buffer, &bf_shapeless, 0, 0);
+		if (parameters->kind->grows)
+			BfInitFilter(buffer, parameters->kind, BF_DEFAULT_FIRST_CAPACITY, parameters->fpr);
+		else
+			BfInitFilter(buffer, &bf_shapeless, 0, 0);
 		return buffer;
 	}
 	NewFilter(builder, buffer, Max(parameters->capacity, (int64) builder->set.distinct));

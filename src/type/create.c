@@ -11,9 +11,6 @@
 #include "type/filter_ops.h"
 #include "type/parameters.h"
 
-/* The first layer of bf_create(), allocated with the first key. */
-#define DEFAULT_FIRST_CAPACITY 1000
-
 static void
 PlanFromArguments(BfFilter *filter, FunctionCallInfo fcinfo)
 {
@@ -28,7 +25,7 @@ bf_create(PG_FUNCTION_ARGS)
 	BfFilter filter;
 
 	if (PG_NARGS() == 0)
-		BfInitFilter(&filter, &bf_scalable, DEFAULT_FIRST_CAPACITY, BF_DEFAULT_FPR);
+		BfInitFilter(&filter, &bf_scalable, BF_DEFAULT_FIRST_CAPACITY, BF_DEFAULT_FPR);
 	else
 		PlanFromArguments(&filter, fcinfo);
 	BfAllocate(&filter);

@@ -155,17 +155,22 @@ JoinStore(BfVersion *version, Store *store)
 	version->store = store;
 }
 
+static void
+MoveToOwnStore(BfVersion *version)
+{
+	Store *own = NewStore(&version->store->filter);
+
+	if (Newest(version->store) != version)
+		Undo(&own->filter, version->store, version);
+	LeaveStore(version);
+	JoinStore(version, own);
+}
+
 static BfFilter *
 FilterOf(BfVersion *version)
 {
 	if (unlikely(Newest(version->store) != version))
-	{
-		Store *own = NewStore(&version->store->filter);
-
-		Undo(&own->filter, version->store, version);
-		LeaveStore(version);
-		JoinStore(version, own);
-	}
+		MoveToOwnStore(version);
 	return &version->store->filter;
 }
 
@@ -204,8 +209,7 @@ ReserveLog(Store *store, size_t changes)
 	BfFilter *filter = &store->filter;
 	size_t needed;
 
-	if (filter->layer_count == 0 || filter->key_type.key_class == BF_CLASS_NONE ||
-		changes > BfRoom(filter))
+	if (filter->layer_count == 0)
 		return false;
 
 	needed = store->log_length + changes * BfLastLayer(filter)->hashes;
@@ -270,13 +274,30 @@ LogCells(Store *store, const BfHash *hashes, size_t count)
 	Assert(store->log_length <= store->log_room);
 }
 
+static bool
+MayGrow(const BfFilter *filter, const BfHash *hashes, size_t count)
+{
+	size_t absent = 0;
+
+	if (count <= BfRoom(filter))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		absent += !BfContains(filter, hashes[i]);
+	return absent > BfRoom(filter);
+}
+
 void
 BfVersionAdd(BfVersion *version, const BfKeyType *type, const BfHash *hashes, size_t count)
 {
 	Store *store = version->store;
-	MemoryContext caller = MemoryContextSwitchTo(store->context);
+	bool first_keys = store->filter.key_type.key_class == BF_CLASS_NONE;
+	MemoryContext caller;
 
-	if (count > 0 && store->filter.key_type.key_class == BF_CLASS_NONE)
+	if (!HasOneVersion(store) && (first_keys || MayGrow(&store->filter, hashes, count)))
+		MoveToOwnStore(version);
+	store = version->store;
+	caller = MemoryContextSwitchTo(store->context);
+	if (first_keys)
 		store->filter.key_type = *type;
 	LogCells(store, hashes, count);
 	BfAddHashes(&store->filter, hashes, count);

@@ -20,7 +20,7 @@ extern const BfFilter *BfExpandedFilter(Datum value);
  */
 extern BfVersion *BfNewVersion(Datum value, const BfFilter *current, size_t changes);
 
-/* The filter as changed so far. */
+/* The filter as changed so far; stale after the next change. */
 extern const BfFilter *BfVersionFilter(const BfVersion *version);
 
 /* "type" is recorded if these are the filter's first keys. */

@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 #include "parser/scansup.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 #include "core/format.h"
 #include "core/guava.h"
@@ -134,7 +135,7 @@ bf_to_guava(PG_FUNCTION_ARGS)
 static BfKeyClass
 ClassOfFunnel(Oid type)
 {
-	switch (type)
+	switch (get_typtype(type) == TYPTYPE_DOMAIN ? getBaseType(type) : type)
 	{
 		case TEXTOID:
 		case VARCHAROID:

@@ -49,7 +49,7 @@ AddKeys(BfVersion *version, BfEncoder *encoder, const Datum *keys, size_t count)
 	if (filter->kind == &bf_shapeless)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("cannot add a key to a shapeless bloom filter"),
-				errdetail("An aggregate over no rows returns a filter with no capacity."),
+				errdetail("An aggregate over no keys returns a filter with no capacity."),
 				errhint("Give it a shape first: bf_union(bf_create(capacity), filter)."));
 
 	for (size_t i = 0; i < count; i++)
@@ -61,6 +61,7 @@ AddKeys(BfVersion *version, BfEncoder *encoder, const Datum *keys, size_t count)
 		if (i == count - 1 || filter->key_type.key_class == BF_CLASS_NONE)
 		{
 			BfVersionAdd(version, &encoder->type, hashes, hashed);
+			filter = BfVersionFilter(version);
 			hashed = 0;
 		}
 	}

@@ -17,7 +17,7 @@
 
 typedef struct ProbeSite
 {
-	BfStoredCache cache;
+	int slot; /* where the cache had this site's last stored filter */
 	BfEncoder encoder;
 } ProbeSite;
 
@@ -36,7 +36,7 @@ NewSite(FunctionCallInfo fcinfo, int key_argument, bool elements)
 
 	BfInitArgumentEncoder(&site->encoder, fcinfo, key_argument, elements);
 	site->encoder.literals = !elements;
-	BfInitStoredCache(&site->cache, fcinfo->flinfo->fn_mcxt);
+	site->slot = 0;
 	fcinfo->flinfo->fn_extra = site;
 	return site;
 }
@@ -48,7 +48,7 @@ OpenTarget(ProbeSite *site, Datum value, size_t probes, BfFilter *buffer)
 
 	if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
 		return (Target){value, BfFromDatum(value, buffer), NULL};
-	stored = BfOpenStored(&site->cache, value, probes);
+	stored = BfOpenStored(value, probes, &site->slot);
 	return (Target){value, &stored->filter, BfIsLoaded(stored) ? NULL : stored};
 }
 
@@ -83,7 +83,7 @@ Contains(FunctionCallInfo fcinfo, int filter_argument, int key_argument)
 		site = NewSite(fcinfo, key_argument, false);
 	if (VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
 	{
-		const BfFilter *filter = BfLatestStored(&site->cache, value);
+		const BfFilter *filter = BfLoadedFilter(value, site->slot);
 
 		if (filter)
 			return TargetContains(site, (Target){value, filter, NULL}, key);

@@ -11,6 +11,9 @@
  * pointer.  So the pointer identifies the contents and nothing goes stale.  Its
  * ID could be used again once the value is vacuumed away and the OID counter has
  * wrapped, so we trust it within one transaction only.
+ *
+ * All call sites share the cache.  A query has one for each partition, and must
+ * not load a copy for each.
  */
 #include "type/stored.h"
 
@@ -27,14 +30,28 @@
 /* Cells no further apart than this come in one slice.  It covers any block. */
 #define MAX_SLICE_BYTES 4096
 
-/* For each call site.  One filter may be loaded even if it is larger. */
+/* One filter may be loaded even if it is larger. */
 #define MAX_LOADED_BYTES ((size_t) 128 << 20)
-#define MAX_ENTRIES 1024
 
-void
-BfInitStoredCache(BfStoredCache *cache, MemoryContext home)
+BfStoredCache bf_stored_cache;
+
+static void
+ForgetAll(void *argument)
 {
-	*cache = (BfStoredCache){.home = home, .transaction = MyLocalTransactionId()};
+	BfStoredCache *cache = argument;
+
+	cache->context = NULL;
+	cache->count = 0;
+	cache->loaded_bytes = 0;
+}
+
+static void
+StartCache(BfStoredCache *cache)
+{
+	cache->context = AllocSetContextCreate(TopTransactionContext, "bloomfilter stored values",
+										   ALLOCSET_DEFAULT_SIZES);
+	cache->on_free = (MemoryContextCallback){.func = ForgetAll, .arg = cache};
+	MemoryContextRegisterResetCallback(cache->context, &cache->on_free);
 }
 
 static void
@@ -71,26 +88,7 @@ LeastRecentlyUsed(const BfStoredCache *cache, bool loaded_only)
 	return oldest;
 }
 
-static void
-MakeRoomForEntry(BfStoredCache *cache)
-{
-	if (cache->count == MAX_ENTRIES)
-		Forget(cache, LeastRecentlyUsed(cache, false));
-	else if (cache->room == 0)
-	{
-		cache->value_ids = MemoryContextAlloc(cache->home, sizeof(Oid));
-		cache->entries = MemoryContextAlloc(cache->home, sizeof(BfStored *));
-		cache->room = 1;
-	}
-	else if (cache->count == cache->room)
-	{
-		cache->value_ids = repalloc(cache->value_ids, sizeof(Oid) * cache->room * 2);
-		cache->entries = repalloc(cache->entries, sizeof(BfStored *) * cache->room * 2);
-		cache->room *= 2;
-	}
-}
-
-static BfStored *
+static int
 FindOrEnter(BfStoredCache *cache, Datum value)
 {
 	varatt_external pointer;
@@ -100,18 +98,21 @@ FindOrEnter(BfStoredCache *cache, Datum value)
 	for (int slot = 0; slot < cache->count; slot++)
 		if (cache->value_ids[slot] == pointer.va_valueid &&
 			memcmp(&cache->entries[slot]->pointer, &pointer, sizeof(pointer)) == 0)
-			return cache->entries[slot];
+			return slot;
 
-	MakeRoomForEntry(cache);
-	stored = MemoryContextAlloc(cache->home, sizeof(BfStored));
+	if (cache->context == NULL)
+		StartCache(cache);
+	if (cache->count == BF_MAX_STORED)
+		Forget(cache, LeastRecentlyUsed(cache, false));
+	stored = MemoryContextAlloc(cache->context, sizeof(BfStored));
 	stored->pointer = pointer;
 	stored->data_context = NULL;
 	stored->rent = 0;
 	stored->renting_since = cache->clock;
 	BfHeaderFromDatum(value, &stored->filter);
 	cache->value_ids[cache->count] = pointer.va_valueid;
-	cache->entries[cache->count++] = stored;
-	return stored;
+	cache->entries[cache->count] = stored;
+	return cache->count++;
 }
 
 /*
@@ -148,25 +149,21 @@ Load(BfStoredCache *cache, BfStored *stored, Datum value)
 	MemoryContextSwitchTo(caller);
 
 	/* Only now, so that an error above frees it. */
-	MemoryContextSetParent(context, cache->home);
+	MemoryContextSetParent(context, cache->context);
 	stored->data_context = context;
 	cache->loaded_bytes += stored->pointer.va_rawsize;
 }
 
 BfStored *
-BfOpenStored(BfStoredCache *cache, Datum value, size_t probes)
+BfOpenStored(Datum value, size_t probes, int *slot)
 {
+	BfStoredCache *cache = &bf_stored_cache;
 	BfStored *stored;
 
-	cache->latest = NULL;
-	while (cache->transaction != MyLocalTransactionId() && cache->count > 0)
-		Forget(cache, 0);
-	cache->transaction = MyLocalTransactionId();
-
 	cache->clock++;
-	stored = FindOrEnter(cache, value);
+	*slot = FindOrEnter(cache, value);
+	stored = cache->entries[*slot];
 	stored->last_used = cache->clock;
-	cache->latest = stored;
 
 	/* A slice of a compressed value costs as much as all that precedes it. */
 	if (!BfIsLoaded(stored) &&

@@ -7,9 +7,9 @@
 
 #include "compat.h"
 
-#include "storage/proc.h"
-
 #include "core/filter.h"
+
+#define BF_MAX_STORED 1024
 
 typedef struct BfStored
 {
@@ -21,24 +21,25 @@ typedef struct BfStored
 	BfFilter filter;
 } BfStored;
 
-/* The stored filters that one call site has met. */
+/* The stored filters that this transaction has met. */
 typedef struct BfStoredCache
 {
-	MemoryContext home;
-	LocalTransactionId transaction;
-	BfStored *latest;
+	MemoryContext context; /* NULL until it meets one */
+	MemoryContextCallback on_free;
 	uint64 clock;
 	size_t loaded_bytes;
 	int count;
-	int room;
-	Oid *value_ids; /* of the entries, side by side for a quick search */
-	BfStored **entries;
+	Oid value_ids[BF_MAX_STORED]; /* of the entries, side by side for a quick search */
+	BfStored *entries[BF_MAX_STORED];
 } BfStoredCache;
 
-extern void BfInitStoredCache(BfStoredCache *cache, MemoryContext home);
+extern BfStoredCache bf_stored_cache;
 
-/* Finds a value that is about to get this many probes, and loads it if that pays by now. */
-extern BfStored *BfOpenStored(BfStoredCache *cache, Datum value, size_t probes);
+/*
+ * Finds a value that is about to get this many probes, and loads it if that pays
+ * by now.  The result is good until the next call.  Sets *slot for BfLoadedFilter().
+ */
+extern BfStored *BfOpenStored(Datum value, size_t probes, int *slot);
 
 /* For a filter that is not loaded. */
 extern bool BfProbeSlices(BfStored *stored, Datum value, BfHash hash);
@@ -49,17 +50,18 @@ BfIsLoaded(const BfStored *stored)
 	return stored->data_context != NULL;
 }
 
-/* The filter if this is the value last used and it is loaded, else NULL. */
+/* The filter if the value is in this slot and loaded, else NULL. */
 static inline const BfFilter *
-BfLatestStored(const BfStoredCache *cache, Datum value)
+BfLoadedFilter(Datum value, int slot)
 {
-	const BfStored *latest = cache->latest;
+	BfStored *stored = bf_stored_cache.entries[slot];
 
-	if (latest && BfIsLoaded(latest) && cache->transaction == MyLocalTransactionId() &&
-		memcmp(VARDATA_EXTERNAL(DatumGetPointer(value)), &latest->pointer,
-			   sizeof(latest->pointer)) == 0)
-		return &latest->filter;
-	return NULL;
+	if (slot >= bf_stored_cache.count || !BfIsLoaded(stored) ||
+		memcmp(VARDATA_EXTERNAL(DatumGetPointer(value)), &stored->pointer,
+			   sizeof(stored->pointer)) != 0)
+		return NULL;
+	stored->last_used = bf_stored_cache.clock;
+	return &stored->filter;
 }
 
 #endif

@@ -36,14 +36,15 @@ SKIP:
 
 SKIP:
 {
-	skip 'no ICU', 7 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)});
+	skip 'no ICU', 8 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)});
 	query($server, q{
 		CREATE TABLE t (k text, loose text COLLATE blind);
 		CREATE INDEX ON t USING bloomfilter (k);
 		INSERT INTO t VALUES ('Ann', 'Ann');
 	});
 	like(failure($server, $_), qr/nondeterministic collation "blind"/, $_)
-	  for 'SELECT bf_agg(loose) FROM t', 'SELECT bf_create() @> (1, loose) FROM t', 'SELECT bf_screen(bf_create(), ARRAY[loose]) FROM t',
+	  for 'SELECT bf_agg(loose) FROM t', q{SELECT bf_agg(loose, 9, 0.1, 'blocked' COLLATE "C") FROM t},
+	  'SELECT bf_create() @> (1, loose) FROM t', 'SELECT bf_screen(bf_create(), ARRAY[loose]) FROM t',
 	  'CREATE INDEX ON t USING bloomfilter (loose)', 'CREATE INDEX ON t USING bloomfilter (k COLLATE blind)',
 	  'ALTER TABLE t ALTER k TYPE text COLLATE blind';
 	is(query($server, q{SELECT k FROM t WHERE k = 'ANN' COLLATE blind}), 'Ann', 'the pre-screen leaves such a comparison alone');
