@@ -14,7 +14,7 @@ CREATE TABLE hashed (k int, j int, v text, n numeric) PARTITION BY HASH (k);
 CREATE TABLE hashed_1 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 0);
 CREATE TABLE hashed_2 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 1);
 
--- Each table holds about a third of the keys from 0 to 299, some of them twice, and NULLs.
+-- Each table holds about a quarter of the keys from 0 to 299, some of them twice, and NULLs.
 CREATE PROCEDURE pg_temp.load(name text, rows int) LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format($q$INSERT INTO %s SELECT CASE WHEN i %% 20 > 0 THEN x END, nullif(i %% 5, 4), CASE WHEN i %% 17 > 0 THEN 'V' || x END, x / 2.0
@@ -25,14 +25,14 @@ DECLARE
     name text;
 BEGIN
     FOREACH name IN ARRAY '{indexed,bare,listed,hashed}'::text[] LOOP
-        CALL pg_temp.load(name, 60);
+        CALL pg_temp.load(name, 40);
         EXECUTE format('CREATE INDEX ON %s USING bloomfilter (k); CREATE INDEX ON %1$s USING bloomfilter (v);
                         CREATE INDEX ON %1$s USING bloomfilter (lower(v)); CREATE INDEX ON %1$s USING bloomfilter (j, k);
                         CREATE INDEX ON %1$s USING bloomfilter (n) WHERE j < 2', name);
         IF name <> 'bare' THEN
             EXECUTE format('CREATE INDEX ON %s (k); CREATE INDEX ON %1$s (v)', name);
         END IF;
-        CALL pg_temp.load(name, 60);
+        CALL pg_temp.load(name, 40);
     END LOOP;
 END $$;
 VACUUM ANALYZE indexed, bare, listed, hashed;
@@ -58,7 +58,7 @@ BEGIN
         '%1$s.v = %4$L', '%1$s.v = $3', '%1$s.v = %4$L COLLATE "POSIX"', '%1$s.v IN (%4$L, $3)', 'lower(%1$s.v) = lower(%4$L)',
         'lower(%1$s.v) = lower($3)', '%1$s.n = %2$s', '%1$s.j = 1 AND %1$s.n = %2$s', '%1$s.j IN (0, 3) AND %1$s.k = %2$s',
         '%1$s.k <> %2$s', '%1$s.k NOT IN (%2$s, %3$s)', '%1$s.k = ALL ($2)', '%1$s.k IS NULL', '%1$s.k < %2$s / 20',
-        '%1$s.k IS NOT DISTINCT FROM %2$s', 'coalesce(%1$s.k, %5$s) = %5$s'),
+        '%1$s.k = %2$s AND (SELECT true)', '%1$s.k IS NOT DISTINCT FROM %2$s', 'coalesce(%1$s.k, %5$s) = %5$s'),
         alias, pg_temp.number(), pg_temp.number(), 'V' || x, x);
 END $$;
 
@@ -85,6 +85,7 @@ CREATE FUNCTION pg_temp.query() RETURNS text LANGUAGE sql AS $$
         'SELECT a.k FROM %1$s a WHERE a.k %10$s IN (SELECT b.k FROM %2$s b WHERE %5$s)',
         'SELECT a.k FROM %1$s a WHERE %4$s AND (a.j = 0 OR EXISTS (SELECT FROM %2$s b WHERE %7$s))',
         'SELECT a.k, (SELECT max(b.j) FROM %2$s b WHERE %7$s) FROM %1$s a',
+        'SELECT a.k, (SELECT count(*) FROM %2$s b WHERE %7$s AND b.j NOT IN (SELECT j FROM indexed WHERE k = (SELECT a.k) AND j > 0)) FROM %1$s a',
         'SELECT a.k, s.* FROM %1$s a LEFT JOIN LATERAL (SELECT a.j AS own, b.v FROM %2$s b WHERE %7$s) s ON true',
         'SELECT a.k, s.* FROM %1$s a, LATERAL (SELECT b.n FROM %2$s b WHERE %7$s ORDER BY 1 LIMIT 1) s',
         'SELECT a.k FROM %1$s a WHERE %4$s EXCEPT SELECT b.k FROM %2$s b WHERE %5$s',

@@ -19,6 +19,21 @@ CREATE SEQUENCE counter;
 SELECT count(*) FROM t WHERE k = nextval('counter') * 2;
 SELECT count(DISTINCT r) FROM (SELECT nextval('counter'), nextval('counter') FROM t WHERE k IN (2, 4)) s(a, b), unnest(ARRAY[a, b]) r;
 
+-- A one-time condition runs once.
+ALTER SEQUENCE counter RESTART;
+SELECT j FROM t WHERE k = 2 AND 1 IN (SELECT nextval('counter'));
+
+-- Partitions share a SubPlan, which a scan that is set up late must not find stale.
+CREATE TABLE halves (k int) PARTITION BY LIST ((k % 2));
+CREATE TABLE odd PARTITION OF halves FOR VALUES IN (1);
+CREATE TABLE even PARTITION OF halves FOR VALUES IN (0);
+INSERT INTO halves VALUES (1), (2);
+CREATE INDEX ON halves USING bloomfilter (k);
+SELECT i, ARRAY(SELECT k FROM halves WHERE k = i AND k NOT IN (SELECT j FROM t WHERE j = (SELECT i))) AS none,
+       ARRAY(SELECT k FROM halves h WHERE k = i AND k = (SELECT max(j) FROM t WHERE j >= h.k AND j = (SELECT i))) AS one
+FROM generate_series(1, 2) i;
+DROP TABLE halves;
+
 -- System columns and whole rows.
 SELECT * FROM pg_temp.screen('SELECT ctid AS place, tableoid::regclass::text AS name, xmax = 0 AS live, t AS whole FROM t WHERE k = 2');
 

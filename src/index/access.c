@@ -64,13 +64,24 @@ CheckReadable(Relation index)
 					   RelationGetRelationName(index)));
 }
 
+/*
+ * All the table's indexes are locked, in the order that the planner and REINDEX
+ * TABLE use.  Else the exact look-up after a "maybe" could deadlock with the latter.
+ */
 void
-BfLockTableOf(Oid index_id)
+BfLockIndex(Oid index_id)
 {
-	Oid table = IndexGetRelation(index_id, true);
+	Oid table_id = IndexGetRelation(index_id, true);
+	Relation table = OidIsValid(table_id) ? try_relation_open(table_id, AccessShareLock) : NULL;
+	ListCell *cell;
 
-	if (OidIsValid(table))
-		LockRelationOid(table, AccessShareLock);
+	if (table)
+	{
+		foreach (cell, RelationGetIndexList(table))
+			LockRelationOid(lfirst_oid(cell), AccessShareLock);
+		relation_close(table, NoLock);
+	}
+	LockRelationOid(index_id, AccessShareLock);
 }
 
 Relation
@@ -79,8 +90,8 @@ BfOpenIndexAsUser(Oid index_id)
 	Relation index;
 	Oid table;
 
-	BfLockTableOf(index_id);
-	index = try_relation_open(index_id, AccessShareLock);
+	BfLockIndex(index_id);
+	index = try_relation_open(index_id, NoLock);
 	if (index == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("index with OID %u does not exist", index_id));
@@ -128,8 +139,7 @@ BfLockLeafIndexes(Relation index, bool *complete)
 	{
 		if (get_rel_relkind(lfirst_oid(cell)) == RELKIND_PARTITIONED_INDEX)
 			continue;
-		BfLockTableOf(lfirst_oid(cell));
-		LockRelationOid(lfirst_oid(cell), AccessShareLock);
+		BfLockIndex(lfirst_oid(cell));
 		leaves = lappend_oid(leaves, lfirst_oid(cell));
 	}
 	return leaves;

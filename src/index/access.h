@@ -10,8 +10,8 @@
 #include "nodes/pg_list.h"
 #include "utils/rel.h"
 
-/* Does nothing if it is no index. */
-extern void BfLockTableOf(Oid index_id);
+/* Locks it and its table, if they exist. */
+extern void BfLockIndex(Oid index_id);
 
 /* Raises an error unless the current user may consult it.  Its table is locked too. */
 extern Relation BfOpenIndexAsUser(Oid index_id);

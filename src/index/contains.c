@@ -13,7 +13,6 @@
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "pgstat.h"
-#include "storage/lmgr.h"
 #include "storage/proc.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
@@ -93,8 +92,7 @@ WasReplaced(Oid index_id)
 {
 	const char *name;
 
-	BfLockTableOf(index_id);
-	LockRelationOid(index_id, AccessShareLock);
+	BfLockIndex(index_id);
 	name = get_rel_name(index_id);
 	if (name == NULL)
 		return OidIsValid(index_id) && changed_index == index_id;

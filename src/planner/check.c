@@ -3,7 +3,8 @@
  *	  Asks one filter whether a scan can find anything.
  *
  * The query would run without the filter, so trouble with the filter must not
- * fail it: we never wait for its lock, and damage is only a warning.
+ * fail it: we never wait for its lock, and damage is only a warning, short
+ * of a page that the server itself cannot read.
  */
 #include "planner/check.h"
 

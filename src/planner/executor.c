@@ -11,6 +11,7 @@
 #include "access/relscan.h"
 #include "commands/explain.h"
 #include "executor/executor.h"
+#include "storage/lmgr.h"
 #include "tcop/pquery.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -36,7 +37,6 @@ typedef struct PrescreenState
 	List *checks; /* of BfCheck; empty if we stand aside */
 	Phase phase;
 	PlanState *child;
-	ScanState *table_scan; /* the child, or what lies under its gating Result */
 	bool child_needs_rescan;
 } PrescreenState;
 
@@ -55,8 +55,33 @@ SetUpChild(PrescreenState *state)
 
 	state->child = child;
 	state->base.custom_ps = list_make1(child);
-	state->table_scan = (ScanState *) (IsA(child, ResultState) ? outerPlanState(child) : child);
 	MemoryContextSwitchTo(caller);
+}
+
+/*
+ * Takes the locks that setting the child up would.  Waiting for them later, with
+ * a filter locked, would deadlock with a REINDEX TABLE that has passed them.
+ */
+static void
+LockIndexesOf(const Plan *plan, LOCKMODE mode)
+{
+	List *branches = NIL;
+	ListCell *cell;
+
+	if (IsA(plan, IndexScan))
+		LockRelationOid(((const IndexScan *) plan)->indexid, mode);
+	else if (IsA(plan, IndexOnlyScan))
+		LockRelationOid(((const IndexOnlyScan *) plan)->indexid, mode);
+	else if (IsA(plan, BitmapIndexScan))
+		LockRelationOid(((const BitmapIndexScan *) plan)->indexid, mode);
+	else if (IsA(plan, BitmapHeapScan))
+		LockIndexesOf(plan->lefttree, mode);
+	else if (IsA(plan, BitmapAnd))
+		branches = ((const BitmapAnd *) plan)->bitmapplans;
+	else if (IsA(plan, BitmapOr))
+		branches = ((const BitmapOr *) plan)->bitmapplans;
+	foreach (cell, branches)
+		LockIndexesOf(lfirst(cell), mode);
 }
 
 static bool
@@ -83,6 +108,8 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 		const ListCell *values = list_head(plan->custom_exprs);
 		ListCell *cell;
 
+		LockIndexesOf(linitial(plan->custom_plans),
+					  exec_rt_fetch(plan->scan.scanrelid, estate)->rellockmode);
 		foreach (cell, plan->custom_private)
 		{
 			BfCheck *check = BfBeginCheck(&node->ss.ps, lfirst(cell), values);
@@ -125,8 +152,14 @@ Decide(PrescreenState *state)
 		return SKIPPED;
 
 	if (state->child == NULL)
+	{
 		SetUpChild(state);
-	else if (state->child_needs_rescan)
+
+		/* Its SubPlans are shared with other partitions, and may have run with old parameters. */
+		if (state->child_needs_rescan)
+			UpdateChangedParamSet(state->child, state->child->plan->allParam);
+	}
+	if (state->child_needs_rescan)
 		ExecReScan(state->child);
 	state->child_needs_rescan = false;
 	return SCANNING;
@@ -136,7 +169,7 @@ Decide(PrescreenState *state)
 static void
 NoteCurrentRow(const PrescreenState *state, TupleTableSlot *slot)
 {
-	const ScanState *scan = state->table_scan;
+	const ScanState *scan = (const ScanState *) state->child;
 
 	slot->tts_tableOid = RelationGetRelid(scan->ss_currentRelation);
 	slot->tts_tid = IsA(scan, IndexOnlyScanState)
@@ -182,9 +215,7 @@ Rescan(CustomScanState *node)
 
 	ExecClearTuple(node->ss.ss_ScanTupleSlot);
 	state->phase = UNDECIDED;
-	if (state->child == NULL)
-		return;
-	if (node->ss.ps.chgParam)
+	if (state->child && node->ss.ps.chgParam)
 		UpdateChangedParamSet(state->child, node->ss.ps.chgParam);
 	state->child_needs_rescan = true;
 }

@@ -30,12 +30,19 @@ PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *targ
 	CustomScan *plan = makeNode(CustomScan);
 	Plan *child = linitial(child_plans);
 
+	/* One-time conditions get a Result above us too, and must not run twice. */
+	if (IsA(child, Result))
+	{
+		child->lefttree->targetlist = child->targetlist;
+		child = child->lefttree;
+	}
+
 	plan->scan.plan.targetlist = target_list;
 	plan->scan.scanrelid = table->relid;
 	plan->flags =
 		path->flags | (ExecSupportsBackwardScan(child) ? CUSTOMPATH_SUPPORT_BACKWARD_SCAN : 0);
 	plan->methods = &bf_prescreen_methods;
-	plan->custom_plans = child_plans;
+	plan->custom_plans = list_make1(child);
 	plan->custom_scan_tlist = copyObject(child->targetlist);
 
 	/* Matched again, as a partitionwise join may have rewritten the clauses since. */
@@ -99,6 +106,10 @@ WrapScan(PlannerInfo *root, Path *scan)
 	List *clauses = table->baserestrictinfo;
 	List *values = NIL;
 	CustomPath *path;
+
+	/* Above it we would work out again the expressions that the index stores. */
+	if (scan->pathtype == T_IndexOnlyScan && ((IndexPath *) scan)->indexinfo->indexprs != NIL)
+		return scan;
 
 	if (scan->param_info)
 		clauses = list_concat_copy(clauses, scan->param_info->ppi_clauses);

@@ -1,0 +1,25 @@
+# REINDEX TABLE locks one index after another. A reader must not hold the filter while it waits
+# for the B-tree, or the two deadlock.
+
+setup
+{
+    CREATE TABLE keys (k int PRIMARY KEY);
+    INSERT INTO keys VALUES (1);
+    CREATE INDEX keys_bf ON keys USING bloomfilter (k);
+    CREATE FUNCTION look() RETURNS bool LANGUAGE plpgsql
+    AS $$ BEGIN RETURN EXISTS (SELECT FROM keys WHERE k = 1); END $$;
+}
+teardown { DROP TABLE keys; DROP FUNCTION look; }
+
+session reader
+setup { SET enable_seqscan = off; }
+step query { SELECT look(); }
+step ask_first { SELECT bf_index_contains('keys_bf', 1) AND look() AS found; }
+
+session owner
+step btree { BEGIN; REINDEX INDEX keys_pkey; }
+step filter { REINDEX INDEX keys_bf; }
+step commit { COMMIT; }
+
+permutation query btree query filter commit
+permutation query btree ask_first filter commit
