@@ -88,6 +88,19 @@ END $$;
 SELECT * FROM pg_temp.screen('SELECT k FROM fresh WHERE k = 0');
 ROLLBACK;
 
+-- After many probes an execution copies the filter, if it fits, and gets the same answers.
+CREATE TABLE probed (k int PRIMARY KEY);
+CREATE INDEX ON probed USING bloomfilter (k) WITH (capacity = 1);
+INSERT INTO probed SELECT generate_series(10, 100000, 10);
+VACUUM ANALYZE probed;
+\set probes 'SELECT count((SELECT k FROM probed WHERE k = i)) FROM (SELECT generate_series(1, 100000)) s(i)'
+SELECT skipped > 89000 AS skipped, rows, pg_temp.buffers(:'probes') < 50000 AS copied FROM pg_temp.screen(:'probes');
+SET work_mem = '64kB';
+SET hash_mem_multiplier = 1;
+SELECT skipped > 89000 AS skipped, rows, pg_temp.buffers(:'probes') < 50000 AS copied FROM pg_temp.screen(:'probes');
+RESET ALL;
+DROP TABLE probed;
+
 -- An inheritance parent's filter says nothing about its children.
 CREATE TABLE child () INHERITS (t);
 INSERT INTO child VALUES (1, 1);

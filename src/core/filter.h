@@ -86,9 +86,12 @@ BfRoom(const BfFilter *filter)
 	return filter->kind->grows ? last->capacity - last->keys : UINT64_MAX;
 }
 
-static inline bool
+static inline __attribute__((always_inline)) bool
 BfContains(const BfFilter *filter, BfHash hash)
 {
+	if (filter->layer_count == 1)
+		return filter->kind->probe(&filter->layers[0], hash);
+
 	/* The last layer is the largest, and so the likeliest. */
 	for (int i = filter->layer_count - 1; i >= 0; i--)
 		if (filter->kind->probe(&filter->layers[i], hash))

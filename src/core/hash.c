@@ -16,10 +16,19 @@
 #define MURMUR_C1 UINT64_C(0x87c37b91114253d5)
 #define MURMUR_C2 UINT64_C(0x4cf5ad432745937f)
 
+__attribute__((flatten, noinline)) static BfHash
+HashAnyLength(const uint8_t *key, size_t length)
+{
+	return (BfHash){XXH3_64bits(key, length), 0};
+}
+
+/* Integers are the commonest keys, and with a constant length XXH3 is a dozen instructions. */
 __attribute__((flatten)) BfHash
 BfHashXxh3(const uint8_t *key, size_t length)
 {
-	return (BfHash){XXH3_64bits(key, length), 0};
+	if (length == sizeof(uint64_t))
+		return (BfHash){XXH3_64bits(key, sizeof(uint64_t)), 0};
+	return HashAnyLength(key, length);
 }
 
 uint64_t

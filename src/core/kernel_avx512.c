@@ -35,22 +35,27 @@ Cells(uint64_t hash, int first, int block_shift)
 }
 
 KERNEL_TARGET static inline uint32_t
-AddToCacheLine(uint8_t *line, const uint32_t *cells, int hashes)
+AddToCacheLine(uint8_t *line, __m512i cells, int hashes)
 {
 	const __m512i lane_starts = _mm512_setr_epi32(0, 32, 64, 96, 128, 160, 192, 224, 256, 288, 320,
 												  352, 384, 416, 448, 480);
 	__m512i before = _mm512_loadu_si512(line);
-	__m512i after = before;
+	__m512i bits = _mm512_setzero_si512();
+	__m128i counts;
 
 	/* A shift outside 0..31 gives zero, so each cell reaches its own lane only. */
 	for (int nth = 0; nth < hashes; nth++)
 	{
-		__m512i shift = _mm512_sub_epi32(_mm512_set1_epi32((int) cells[nth]), lane_starts);
+		__m512i cell = _mm512_permutexvar_epi32(_mm512_set1_epi32(nth), cells);
 
-		after = _mm512_or_si512(after, _mm512_sllv_epi32(_mm512_set1_epi32(1), shift));
+		bits = _mm512_or_si512(
+			bits, _mm512_sllv_epi32(_mm512_set1_epi32(1), _mm512_sub_epi32(cell, lane_starts)));
 	}
-	_mm512_storeu_si512(line, after);
-	return (uint32_t) _mm512_reduce_add_epi64(_mm512_popcnt_epi64(_mm512_xor_si512(before, after)));
+	_mm512_storeu_si512(line, _mm512_or_si512(before, bits));
+
+	/* The eight counts as bytes, which one instruction sums. */
+	counts = _mm512_cvtepi64_epi8(_mm512_popcnt_epi64(_mm512_andnot_si512(before, bits)));
+	return (uint32_t) _mm_cvtsi128_si32(_mm_sad_epu8(counts, _mm_setzero_si128()));
 }
 
 KERNEL_TARGET static inline uint32_t
@@ -59,10 +64,10 @@ AddToBlock(uint8_t *block, uint64_t hash, int hashes, int block_shift)
 	uint32_t cells[BF_MAX_BLOCK_HASHES];
 	uint32_t fresh = 0;
 
+	if (block_shift == BF_NARROWEST_BLOCK_SHIFT && hashes <= LANES)
+		return AddToCacheLine(block, Cells(hash, 0, BF_NARROWEST_BLOCK_SHIFT), hashes);
 	for (int first = 0; first < hashes; first += LANES)
 		_mm512_storeu_si512(cells + first, Cells(hash, first, block_shift));
-	if (block_shift == BF_NARROWEST_BLOCK_SHIFT)
-		return AddToCacheLine(block, cells, hashes);
 	for (int nth = 0; nth < hashes; nth++)
 		fresh += BfSetBit(block, cells[nth]);
 	return fresh;

@@ -8,10 +8,15 @@
  *	  Supported()
  *	  AddToBlock()			sets a key's bits and returns how many were clear
  *	  ProbeBlock()
+ *
+ * The narrowest block is the commonest, and its code is much shorter when the
+ * width is a constant.  So it gets a branch of its own.
  */
 
 /* Keys between a block's prefetch and its use: enough to cover a miss to memory. */
 #define PREFETCH_DISTANCE 16
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 static inline uint8_t *
 BlockFor(const BfLayer *layer, uint64_t hash)
@@ -19,12 +24,15 @@ BlockFor(const BfLayer *layer, uint64_t hash)
 	return layer->data + ((size_t) BfBlockOf(layer, hash) << (layer->block_shift - 3));
 }
 
-static inline void
+/* GCC finds that a function of prefetches has no effect, and drops its calls unless they are
+ * inlined. */
+static ALWAYS_INLINE void
 Prefetch(const BfLayer *layer, uint64_t hash)
 {
 	const uint8_t *block = BlockFor(layer, hash);
 
-	for (uint32_t line = 0; line < BfBlockBytes(layer); line += 64)
+	__builtin_prefetch(block);
+	for (uint32_t line = 64; line < BfBlockBytes(layer); line += 64)
 		__builtin_prefetch(block + line);
 }
 
@@ -37,43 +45,65 @@ Add(BfLayer *layer, uint64_t hash)
 KERNEL_TARGET static bool
 Probe(const BfLayer *layer, uint64_t hash)
 {
+	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT)
+		return ProbeBlock(BlockFor(layer, hash), hash, layer->hashes, BF_NARROWEST_BLOCK_SHIFT);
 	return ProbeBlock(BlockFor(layer, hash), hash, layer->hashes, layer->block_shift);
+}
+
+KERNEL_TARGET static ALWAYS_INLINE void
+AddEach(BfLayer *layer, int block_shift, const BfHash *hashes, size_t count)
+{
+	/* A local copy stays in registers; stores to the bits could alias the original. */
+	BfLayer local = *layer;
+
+	local.block_shift = (uint8_t) block_shift;
+	for (size_t i = 0; i < count && i < PREFETCH_DISTANCE; i++)
+		Prefetch(&local, hashes[i].first);
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t hash = hashes[i].first;
+
+		if (i + PREFETCH_DISTANCE < count)
+			Prefetch(&local, hashes[i + PREFETCH_DISTANCE].first);
+		local.set += AddToBlock(BlockFor(&local, hash), hash, local.hashes, block_shift);
+	}
+	layer->set = local.set;
+}
+
+KERNEL_TARGET static ALWAYS_INLINE void
+ProbeEach(const BfLayer *layer, int block_shift, const BfHash *hashes, size_t count, bool *found)
+{
+	BfLayer local = *layer;
+
+	local.block_shift = (uint8_t) block_shift;
+	for (size_t i = 0; i < count && i < PREFETCH_DISTANCE; i++)
+		Prefetch(&local, hashes[i].first);
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t hash = hashes[i].first;
+
+		if (i + PREFETCH_DISTANCE < count)
+			Prefetch(&local, hashes[i + PREFETCH_DISTANCE].first);
+		found[i] |= ProbeBlock(BlockFor(&local, hash), hash, local.hashes, block_shift);
+	}
 }
 
 KERNEL_TARGET static void
 AddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
 {
-	/* A local copy stays in registers; stores to the bits could alias the original. */
-	BfLayer local = *layer;
-
-	for (size_t i = 0; i < count && i < PREFETCH_DISTANCE; i++)
-		Prefetch(&local, hashes[i].first);
-	for (size_t i = 0; i < count; i++)
-	{
-		uint64_t hash = hashes[i].first;
-
-		if (i + PREFETCH_DISTANCE < count)
-			Prefetch(&local, hashes[i + PREFETCH_DISTANCE].first);
-		local.set += AddToBlock(BlockFor(&local, hash), hash, local.hashes, local.block_shift);
-	}
-	layer->set = local.set;
+	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT)
+		AddEach(layer, BF_NARROWEST_BLOCK_SHIFT, hashes, count);
+	else
+		AddEach(layer, layer->block_shift, hashes, count);
 }
 
 KERNEL_TARGET static void
 ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {
-	const BfLayer local = *layer;
-
-	for (size_t i = 0; i < count && i < PREFETCH_DISTANCE; i++)
-		Prefetch(&local, hashes[i].first);
-	for (size_t i = 0; i < count; i++)
-	{
-		uint64_t hash = hashes[i].first;
-
-		if (i + PREFETCH_DISTANCE < count)
-			Prefetch(&local, hashes[i + PREFETCH_DISTANCE].first);
-		found[i] |= ProbeBlock(BlockFor(&local, hash), hash, local.hashes, local.block_shift);
-	}
+	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT)
+		ProbeEach(layer, BF_NARROWEST_BLOCK_SHIFT, hashes, count, found);
+	else
+		ProbeEach(layer, layer->block_shift, hashes, count, found);
 }
 
 /* The compiler vectorises the next three to the width that the target allows. */

@@ -54,9 +54,13 @@ BfBlockBytes(const BfLayer *layer)
 static inline uint32_t
 BfBlockOf(const BfLayer *layer, uint64_t hash)
 {
+#ifdef __SIZEOF_INT128__
+	return (uint32_t) (((unsigned __int128) hash * layer->blocks) >> 64);
+#else
 	uint64_t carry = ((hash & UINT32_MAX) * layer->blocks) >> 32;
 
 	return (uint32_t) (((hash >> 32) * layer->blocks + carry) >> 32);
+#endif
 }
 
 /*

@@ -154,6 +154,11 @@ BfBuild(Relation table, Relation index, IndexInfo *info)
 	TableScan scan;
 	BfMeta meta;
 
+	/* TRUNCATE can rebuild an index in place. */
+	if (index->rd_amcache)
+		pfree(index->rd_amcache);
+	index->rd_amcache = NULL;
+
 	BfInitIndexEncoder(&scan.encoder, index, context);
 	BfInitSpool(&scan.spool, MemoryShare());
 	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, BF_PHASE_SCAN);

@@ -8,19 +8,17 @@
 
 #include "access/relation.h"
 #include "funcapi.h"
-#include "miscadmin.h"
 #include "utils/inval.h"
 
 #include "core/estimate.h"
 #include "core/format.h"
 #include "index/access.h"
+#include "index/contents.h"
 #include "index/keys.h"
-#include "index/pages.h"
 #include "type/datum.h"
 #include "type/filter_ops.h"
 #include "type/info.h"
 
-/* The index's shape as a scalable filter, with no data and no counts yet. */
 static void
 ReadShape(Relation index, BfMeta *meta, BfFilter *filter)
 {
@@ -28,41 +26,7 @@ ReadShape(Relation index, BfMeta *meta, BfFilter *filter)
 
 	BfInitIndexEncoder(&encoder, index, CurrentMemoryContext);
 	*meta = *BfReadMetaFor(index, &encoder, ERROR);
-	BfInitFilter(filter, &bf_scalable, meta->capacity, meta->fpr);
-	filter->key_type = meta->key_type;
-	filter->layer_count = meta->layer_count;
-	for (int i = 0; i < meta->layer_count; i++)
-		filter->layers[i] = BfShapeOf(&meta->layers[i]);
-}
-
-/* Counts each layer's bits, and copies them if the layer has data. */
-static void
-ReadBits(Relation index, const BfMeta *meta, BfFilter *filter)
-{
-	BufferAccessStrategy strategy = GetAccessStrategy(BAS_BULKREAD);
-
-	for (int i = 0; i < meta->layer_count; i++)
-	{
-		const BfIndexLayer *stored = &meta->layers[i];
-		BfLayer *layer = &filter->layers[i];
-		size_t length = BfBitBytesPerPage(stored);
-
-		for (BlockNumber nth = 0; nth < BfLayerPages(stored); nth++)
-		{
-			Buffer buffer;
-
-			CHECK_FOR_INTERRUPTS();
-			buffer =
-				BfLockBitPage(index, stored->first_page + nth, BUFFER_LOCK_SHARE, strategy, ERROR);
-			layer->set += BfCountBits(BfPageBits(BufferGetPage(buffer)), length);
-			if (layer->data)
-				memcpy(layer->data + nth * length, BfPageBits(BufferGetPage(buffer)), length);
-			UnlockReleaseBuffer(buffer);
-		}
-		layer->keys =
-			(uint64) fmin(ceil(BfEstimateKeys(filter->kind, layer)), (double) layer->capacity);
-	}
-	FreeAccessStrategy(strategy);
+	BfShapeOfIndex(meta, filter);
 }
 
 static void
@@ -105,7 +69,7 @@ bf_index_info(PG_FUNCTION_ARGS)
 		SRF_RETURN_DONE(calls);
 
 	ReadShape(index, &meta, &filter);
-	ReadBits(index, &meta, &filter);
+	BfReadContents(index, &meta, &filter, ERROR);
 	values[0] = ObjectIdGetDatum(RelationGetRelid(index));
 	BfDescribe(&filter, (uint64) RelationGetNumberOfBlocks(index) * BLCKSZ, values + 1, nulls + 1);
 	relation_close(index, NoLock);
@@ -136,7 +100,16 @@ bf_index_snapshot(PG_FUNCTION_ARGS)
 				errdetail("It needs %llu bytes, and a value holds at most 480 MiB.",
 						  (unsigned long long) BfStoredSize(&filter)));
 	BfAllocate(&filter);
-	ReadBits(index, &meta, &filter);
+	BfReadContents(index, &meta, &filter, ERROR);
 	relation_close(index, NoLock);
+
+	/* An index keeps no count of its keys, but a value needs one to know when to grow. */
+	for (int i = 0; i < filter.layer_count; i++)
+	{
+		BfLayer *layer = &filter.layers[i];
+
+		layer->keys =
+			(uint64) fmin(ceil(BfEstimateKeys(filter.kind, layer)), (double) layer->capacity);
+	}
 	PG_RETURN_DATUM(BfToDatum(&filter));
 }

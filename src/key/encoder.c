@@ -199,6 +199,7 @@ BfHashAnyKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunct
 	BfKeyBytes bytes;
 	BfKeyStatus status;
 
+	*hash = (BfHash){0, 0};
 	if (target->key_class == BF_CLASS_NONE)
 		target = &encoder->type;
 	if (encoder->source == BF_SOURCE_ROW)

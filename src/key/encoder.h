@@ -59,6 +59,10 @@ static pg_attribute_always_inline BfKeyStatus
 BfHashKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
 		  BfHash *hash)
 {
+	/* A copy, so that the caller's need have no address and can stay in registers. */
+	BfHash other;
+	BfKeyStatus status;
+
 	if (target->key_class == BF_CLASS_EXACT_NUMBER &&
 		(encoder->source == BF_SOURCE_INT8 || encoder->source == BF_SOURCE_INT4))
 	{
@@ -80,7 +84,9 @@ BfHashKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction
 			return BF_KEY_OK;
 		}
 	}
-	return BfHashAnyKey(encoder, key, target, function, hash);
+	status = BfHashAnyKey(encoder, key, target, function, &other);
+	*hash = other;
+	return status;
 }
 
 /* For a key about to be added: any status but BF_KEY_OK is an error. */

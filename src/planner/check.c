@@ -15,14 +15,23 @@
 #include "storage/lmgr.h"
 #include "utils/array.h"
 #include "utils/inval.h"
+#include "utils/memutils.h"
 
+#include "core/format.h"
+#include "index/contents.h"
 #include "index/lookup.h"
 #include "planner/prescreen.h"
+#include "type/filter_ops.h"
+
+/* Copying a page costs about as much as this many visits to it. */
+#define COPY_COST 16
 
 struct BfCheck
 {
 	List *description;
 	Relation index;
+	BfFilter *copy; /* of the index, once it has been probed often */
+	uint64 probes;
 	bool meta_is_read;
 	bool damaged;
 	int columns;
@@ -65,6 +74,8 @@ BfBeginCheck(PlanState *node, List *description, const ListCell *values)
 	check = palloc(offsetof(BfCheck, values) + columns * sizeof(ExprState *));
 	check->description = description;
 	check->index = index;
+	check->copy = NULL;
+	check->probes = 0;
 	check->meta_is_read = false;
 	check->damaged = false;
 	check->columns = columns;
@@ -90,28 +101,67 @@ NeedsInitPlan(const BfCheck *check, const ExprContext *context)
 	return false;
 }
 
+/* A query's copies, and all else that it keeps beside them, stay within the limit of one hash
+ * table. */
+static void
+CopyIfItFits(BfCheck *check, const BfMeta *meta)
+{
+	MemoryContext caller = MemoryContextSwitchTo(check->encoder.home);
+	BfFilter *copy = palloc(sizeof(BfFilter));
+
+	BfShapeOfIndex(meta, copy);
+	if (BfSpareBytes(copy) >= 0 &&
+		MemoryContextMemAllocated(CurrentMemoryContext, false) + BfStoredSize(copy) <=
+			get_hash_memory_limit())
+	{
+		BfAllocate(copy);
+		check->damaged = !BfReadContents(check->index, meta, copy, WARNING);
+		check->copy = copy;
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/*
+ * An execution has one snapshot, so whatever it reads from the index at any time
+ * has the keys of all its rows.  And an older metapage is enough for a "maybe".
+ */
+static bool
+IndexMayContain(BfCheck *check, uint64 hash)
+{
+	const BfMeta *meta = check->index->rd_amcache;
+	uint64 probed_version = meta ? meta->checksum : 0;
+
+	if (meta && BfLayersMayContain(check->index, meta, meta->layer_count, hash, &check->damaged))
+		return true;
+	if (meta == NULL || !check->meta_is_read)
+	{
+		meta = BfReadMetaFor(check->index, &check->encoder, WARNING);
+		check->meta_is_read = true;
+		check->damaged = meta == NULL;
+		if (check->damaged ||
+			(meta->checksum != probed_version &&
+			 BfLayersMayContain(check->index, meta, meta->layer_count, hash, &check->damaged)))
+			return true;
+	}
+
+	if (check->probes++ == (uint64) COPY_COST * meta->prepared_pages)
+		CopyIfItFits(check, meta);
+	return false;
+}
+
 static bool
 MayContain(BfCheck *check, const Datum *values, const bool *nulls)
 {
 	BfEncoder *encoder = &check->encoder;
-	const BfMeta *meta;
 	BfHash hash;
+	BfKeyStatus status =
+		check->columns > 1 ? BfHashFields(encoder, values, nulls, &encoder->type, BfHashXxh3, &hash)
+						   : BfHashKey(encoder, values[0], &encoder->type, BfHashXxh3, &hash);
 
-	if ((check->columns > 1
-			 ? BfHashFields(encoder, values, nulls, &encoder->type, BfHashXxh3, &hash)
-			 : BfHashKey(encoder, values[0], &encoder->type, BfHashXxh3, &hash)) != BF_KEY_OK)
+	if (status != BF_KEY_OK || check->damaged)
 		return true;
-
-	/* An execution has one snapshot, so a metapage read once during it is new enough. */
-	meta = check->index->rd_amcache;
-	if (meta == NULL || !check->meta_is_read)
-		meta = BfReadMetaFor(check->index, encoder, WARNING);
-	check->meta_is_read = true;
-	check->damaged = meta == NULL;
-
 	pgstat_count_index_scan(check->index);
-	return check->damaged ||
-		   BfLayersMayContain(check->index, meta, meta->layer_count, hash.first, &check->damaged);
+	return check->copy ? BfContains(check->copy, hash) : IndexMayContain(check, hash.first);
 }
 
 static bool

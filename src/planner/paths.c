@@ -45,9 +45,15 @@ PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *targ
 	plan->custom_plans = list_make1(child);
 	plan->custom_scan_tlist = copyObject(child->targetlist);
 
-	/* Matched again, as a partitionwise join may have rewritten the clauses since. */
-	plan->custom_private =
-		BfMatchFilters(root, linitial(path->custom_paths), clauses, &plan->custom_exprs);
+	/* A partitionwise join may have rewritten the clauses of a parameterised scan since. */
+	if (path->path.param_info)
+		plan->custom_private =
+			BfMatchFilters(root, linitial(path->custom_paths), clauses, &plan->custom_exprs);
+	else
+	{
+		plan->custom_private = linitial(path->custom_private);
+		plan->custom_exprs = lsecond(path->custom_private);
+	}
 	return &plan->scan.plan;
 }
 
@@ -105,6 +111,7 @@ WrapScan(PlannerInfo *root, Path *scan)
 	RelOptInfo *table = scan->parent;
 	List *clauses = table->baserestrictinfo;
 	List *values = NIL;
+	List *checks;
 	CustomPath *path;
 
 	/* Above it we would work out again the expressions that the index stores. */
@@ -113,8 +120,8 @@ WrapScan(PlannerInfo *root, Path *scan)
 
 	if (scan->param_info)
 		clauses = list_concat_copy(clauses, scan->param_info->ppi_clauses);
-	if (BfMatchFilters(root, scan, clauses, &values) == NIL || HidesRows(root, table->relid) ||
-		!ReturnsOwnColumns(root, scan))
+	checks = BfMatchFilters(root, scan, clauses, &values);
+	if (checks == NIL || HidesRows(root, table->relid) || !ReturnsOwnColumns(root, scan))
 		return scan;
 
 	path = makeNode(CustomPath);
@@ -125,6 +132,7 @@ WrapScan(PlannerInfo *root, Path *scan)
 	path->flags = CUSTOMPATH_SUPPORT_PROJECTION |
 				  (ExecSupportsMarkRestore(scan) ? CUSTOMPATH_SUPPORT_MARK_RESTORE : 0);
 	path->custom_paths = list_make1(scan);
+	path->custom_private = list_make2(checks, values);
 	path->methods = &path_methods;
 	return &path->path;
 }

@@ -109,26 +109,6 @@ BfBuilderMakeRoom(BfBuilder *builder)
 }
 
 static void
-MergePending(BfBuilder *builder, const char *hashes, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-	{
-		BfHash hash;
-
-		memcpy(&hash, hashes + i * sizeof(hash), sizeof(hash));
-		BfBuilderAdd(builder, hash);
-	}
-}
-
-static void
-MergeFilter(BfBuilder *builder, const BfFilter *filter)
-{
-	EnsureFilter(builder);
-	CHECK_FOR_INTERRUPTS();
-	BfCombine(builder->filter, filter, filter->kind->unite);
-}
-
-static void
 ReserveInSet(BfBuilder *builder, size_t more)
 {
 	MemoryContext caller = MemoryContextSwitchTo(builder->context);
@@ -146,8 +126,13 @@ BfBuilderMerge(BfBuilder *builder, const BfBuilder *other)
 	size_t count;
 
 	if (other->filter)
-		MergeFilter(builder, other->filter);
-	MergePending(builder, (const char *) other->pending, other->pending_count);
+	{
+		EnsureFilter(builder);
+		CHECK_FOR_INTERRUPTS();
+		BfCombine(builder->filter, other->filter, other->filter->kind->unite);
+	}
+	for (size_t i = 0; i < other->pending_count; i++)
+		BfBuilderAdd(builder, other->pending[i]);
 	if (other->set.distinct > 0)
 		ReserveInSet(builder, other->set.distinct);
 	while ((count = BfHashSetNext(&other->set, &position, hashes, times)) > 0)
@@ -240,6 +225,7 @@ BfSerializeBuilder(const BfBuilder *builder)
 		int length = (int) BfStoredSize(builder->filter);
 
 		enlargeStringInfo(&message, length);
+		BfAdviseHugePages(message.data + message.len, length);
 		BfWrite(builder->filter, (uint8 *) message.data + message.len);
 		message.len += length;
 	}
@@ -262,18 +248,20 @@ BfDeserializeBuilder(const bytea *bytes)
 	header.parameters.kind = bf_kinds[header.kind_id];
 	builder = BfNewBuilder(&header.parameters, CurrentMemoryContext);
 	builder->key_type = header.key_type;
-	MergePending(builder, pq_getmsgbytes(&message, (int) (header.pending_count * sizeof(BfHash))),
-				 header.pending_count);
+	builder->pending_count = header.pending_count;
+	builder->pending = palloc(header.pending_count * sizeof(BfHash));
+	pq_copymsgbytes(&message, (char *) builder->pending,
+					(int) (header.pending_count * sizeof(BfHash)));
 
 	if (header.has_filter)
 	{
 		const uint8 *stored = (const uint8 *) message.data + message.cursor;
-		BfFilter filter;
+		BfFilter *filter = palloc(sizeof(BfFilter));
 
-		if (BfReadHeader(&filter, stored, message.len - message.cursor) != NULL)
+		if (BfReadHeader(filter, stored, message.len - message.cursor) != NULL)
 			elog(ERROR, "invalid serialized state of bf_agg");
-		BfAttachData(&filter, stored);
-		MergeFilter(builder, &filter);
+		BfAttachData(filter, stored);
+		builder->filter = filter;
 	}
 	if (header.distinct > 0)
 		ReserveInSet(builder, header.distinct);

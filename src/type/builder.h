@@ -47,7 +47,10 @@ extern void BfBuilderMerge(BfBuilder *builder, const BfBuilder *other);
 /* The filter so far: the builder's own, or one in "buffer" and the current memory context. */
 extern const BfFilter *BfBuilderResult(BfBuilder *builder, BfFilter *buffer);
 
-/* For passing between the processes of one server. */
+/*
+ * For passing between the processes of one server.  A deserialized builder points
+ * into the bytes, and is good only for merging into another.
+ */
 extern bytea *BfSerializeBuilder(const BfBuilder *builder);
 extern BfBuilder *BfDeserializeBuilder(const bytea *bytes);
 
@@ -56,7 +59,10 @@ BfBuilderAdd(BfBuilder *builder, BfHash hash)
 {
 	if (unlikely(builder->pending_count == builder->pending_room))
 		BfBuilderMakeRoom(builder);
-	builder->pending[builder->pending_count++] = hash;
+
+	/* Half by half: the compiler would copy the whole through the stack, and stall. */
+	builder->pending[builder->pending_count].first = hash.first;
+	builder->pending[builder->pending_count++].second = hash.second;
 }
 
 #endif

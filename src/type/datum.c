@@ -12,6 +12,7 @@
 
 #include "core/format.h"
 #include "type/expanded.h"
+#include "type/filter_ops.h"
 
 static void
 ReadHeader(BfFilter *filter, const struct varlena *start, size_t length)
@@ -57,6 +58,7 @@ BfToDatum(const BfFilter *filter)
 	struct varlena *flat = palloc(size);
 
 	CHECK_FOR_INTERRUPTS();
+	BfAdviseHugePages(flat, size);
 	SET_VARSIZE(flat, size);
 	BfWrite(filter, (uint8 *) VARDATA(flat));
 	return PointerGetDatum(flat);

@@ -4,6 +4,8 @@
  */
 #include "type/filter_ops.h"
 
+#include <sys/mman.h>
+
 #include "miscadmin.h"
 
 #include "core/estimate.h"
@@ -13,6 +15,20 @@
 /* The narrowest block.  Aligned to it, a probe touches one cache line and not two. */
 #define DATA_ALIGNMENT 64
 
+#define HUGE_PAGE ((size_t) 2 << 20)
+
+void
+BfAdviseHugePages(void *memory, size_t length)
+{
+#ifdef MADV_HUGEPAGE
+	char *start = (char *) TYPEALIGN(HUGE_PAGE, memory);
+	char *end = (char *) TYPEALIGN_DOWN(HUGE_PAGE, (char *) memory + length);
+
+	if (start < end)
+		(void) madvise(start, end - start, MADV_HUGEPAGE);
+#endif
+}
+
 static void
 AllocateLayer(const BfKind *kind, BfLayer *layer, const uint8 *contents)
 {
@@ -20,6 +36,7 @@ AllocateLayer(const BfKind *kind, BfLayer *layer, const uint8 *contents)
 
 	CHECK_FOR_INTERRUPTS();
 	layer->data = (uint8 *) TYPEALIGN(DATA_ALIGNMENT, palloc(length + DATA_ALIGNMENT - 1));
+	BfAdviseHugePages(layer->data, length);
 	if (contents)
 		memcpy(layer->data, contents, length);
 	else

@@ -14,6 +14,9 @@
 /* Keys hashed before any is added or probed, so that the kernel can prefetch. */
 #define BF_BATCH 256
 
+/* For a new, large array.  In small pages, most of its cost is page faults and TLB misses. */
+extern void BfAdviseHugePages(void *memory, size_t length);
+
 /* Gives each planned layer zeroed data. */
 extern void BfAllocate(BfFilter *filter);
 

@@ -16,6 +16,9 @@
 
 #define PREFETCH_DISTANCE 16
 
+/* Quadrupling moves a third as many hashes as doubling does, and up to here wastes little. */
+#define FAST_GROWTH_BELOW (1 << 20)
+
 static inline void
 Insert(BfHashSet *set, BfHash hash, uint8 times)
 {
@@ -67,14 +70,18 @@ BfHashSetReserve(BfHashSet *set, size_t more)
 	uint8 times[BF_BATCH];
 	size_t position = 0;
 	size_t count;
+	size_t bytes;
 
 	if (needed <= set->slots)
 		return;
+	if (set->slots < FAST_GROWTH_BELOW)
+		needed = Max(needed, set->slots * 4);
 
 	larger.shift = 64 - (int) pg_ceil_log2_64(needed);
 	larger.slots = pg_nextpower2_64(needed);
-	larger.firsts =
-		palloc_extended(larger.slots * (sizeof(uint64) * (set->wide ? 2 : 1) + 1), MCXT_ALLOC_HUGE);
+	bytes = larger.slots * (sizeof(uint64) * (set->wide ? 2 : 1) + 1);
+	larger.firsts = palloc_extended(bytes, MCXT_ALLOC_HUGE);
+	BfAdviseHugePages(larger.firsts, bytes);
 	larger.seconds = larger.firsts + larger.slots;
 	larger.counts = (uint8 *) (set->wide ? larger.seconds + larger.slots : larger.seconds);
 	memset(larger.counts, 0, larger.slots);

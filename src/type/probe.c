@@ -134,7 +134,6 @@ ProbeKeys(ProbeSite *site, Target target, const Datum *keys, size_t count, bool 
 
 	for (size_t i = 0; i < count; i++)
 	{
-		hashes[i] = (BfHash){0, 0};
 		possible[i] = BfKeyIsPossible(
 			BfHashKey(&site->encoder, keys[i], &filter->key_type, filter->kind->hash, &hashes[i]));
 	}
