@@ -21,9 +21,9 @@ override with_llvm = no
 PG_CONFIG ?= pg_config
 
 # These do their own set-up, so they must work before PostgreSQL is installed.
-SCRIPTED = demo test test-all bench valgrind fuzz lint
+SCRIPTED = demo test test-all bench valgrind fuzz lint deb
 
-ifneq ($(filter-out $(SCRIPTED) dist deb,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out $(SCRIPTED) dist,$(or $(MAKECMDGOALS),all)),)
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 ifeq ($(wildcard $(PGXS)),)
 $(error PostgreSQL's server headers are missing: install them, or set PG_CONFIG)
@@ -32,6 +32,10 @@ include $(PGXS)
 $(OBJS): $(wildcard src/*.h src/*/*.h)
 endif
 
-.PHONY: $(SCRIPTED) dist deb
+.PHONY: $(SCRIPTED) dist
 $(SCRIPTED):
 	@PG_CONFIG='$(PG_CONFIG)' bash test/scripts/$@.sh
+
+dist:
+	mkdir -p dist
+	git archive --prefix=$(EXTENSION)-$(VERSION)/ --output=dist/$(EXTENSION)-$(VERSION).tar.gz HEAD

@@ -99,6 +99,19 @@ SET work_mem = '64kB';
 SET hash_mem_multiplier = 1;
 SELECT skipped > 89000 AS skipped, rows, pg_temp.buffers(:'probes') < 50000 AS copied FROM pg_temp.screen(:'probes');
 RESET ALL;
+
+-- While every key is present the filter is seldom asked. An absent one ends that.
+CREATE FUNCTION pg_temp.asked(keys int[]) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    key int;
+    before bigint := pg_stat_get_xact_numscans('probed_k_idx'::regclass);
+BEGIN
+    FOREACH key IN ARRAY keys LOOP
+        ASSERT EXISTS (SELECT FROM probed WHERE k = key) = (key > 0);
+    END LOOP;
+    RETURN pg_stat_get_xact_numscans('probed_k_idx'::regclass) - before;
+END $$;
+SELECT pg_temp.asked(array_fill(10, '{1000}')) < 100 AS seldom, pg_temp.asked(array_fill(0, '{1000}')) > 960 AS nearly_always;
 DROP TABLE probed;
 
 -- An inheritance parent's filter says nothing about its children.

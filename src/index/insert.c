@@ -118,6 +118,7 @@ BfInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relation t
 		BfEncoder *encoder = MemoryContextAlloc(info->ii_Context, sizeof(BfEncoder));
 
 		BfInitIndexEncoder(encoder, index, info->ii_Context);
+		BfReadMetaFor(index, encoder, ERROR);
 		info->ii_AmCache = encoder;
 	}
 
@@ -125,7 +126,9 @@ BfInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relation t
 	if (!BfHashIndexRow(info->ii_AmCache, index, values, nulls, &hash))
 		return false;
 
-	meta = BfReadMetaFor(index, info->ii_AmCache, ERROR);
+	/* The statement's copy will do.  If its last layer is out of date it is full, and BfGrow()
+	 * rereads. */
+	meta = index->rd_amcache ? index->rd_amcache : BfReadMetaFor(index, info->ii_AmCache, ERROR);
 	if (BfLayersMayContain(index, meta, meta->layer_count - 1, hash, NULL))
 		return false;
 

@@ -11,6 +11,7 @@
 #include "access/relation.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "optimizer/optimizer.h"
 #include "pgstat.h"
 #include "storage/lmgr.h"
 #include "utils/array.h"
@@ -26,19 +27,68 @@
 /* Copying a page costs about as much as this many visits to it. */
 #define COPY_COST 16
 
+/*
+ * Before one descent of a B-tree, a filter that always says "maybe" only adds to
+ * the cost.  After a long streak of those it is asked just often enough to notice
+ * an absent key.
+ */
+#define SHORT_SCAN_PAGES 3
+#define LONG_STREAK 64
+#define ASKED_IN_A_STREAK 32 /* one in this many */
+
+typedef struct Streak
+{
+	Oid index;
+	uint32 length;
+} Streak;
+
+static Streak streaks[64];
+
 struct BfCheck
 {
+	PlanState *node;
 	List *description;
+	const ListCell *expressions;
+	Oid index_id;
+	Streak *streak; /* NULL if the filter is always worth asking */
+	bool unusable;
+
+	/* The rest is set up when the filter is first asked. */
 	Relation index;
 	BfFilter *copy; /* of the index, once it has been probed often */
 	uint64 probes;
 	bool meta_is_read;
-	bool damaged;
 	int columns;
 	int array_column;
 	BfEncoder encoder;
 	ExprState *values[FLEXIBLE_ARRAY_MEMBER];
 };
+
+/*
+ * Takes the locks that setting the scan up would.  Waiting for them later, with
+ * a filter locked, would deadlock with a REINDEX TABLE that has passed them.
+ */
+static void
+LockIndexesOf(const Plan *plan, LOCKMODE mode)
+{
+	List *branches = NIL;
+	ListCell *cell;
+
+	if (IsA(plan, IndexScan))
+		LockRelationOid(((const IndexScan *) plan)->indexid, mode);
+	else if (IsA(plan, IndexOnlyScan))
+		LockRelationOid(((const IndexOnlyScan *) plan)->indexid, mode);
+	else if (IsA(plan, BitmapIndexScan))
+		LockRelationOid(((const BitmapIndexScan *) plan)->indexid, mode);
+	else if (IsA(plan, BitmapHeapScan))
+		LockIndexesOf(plan->lefttree, mode);
+	else if (IsA(plan, BitmapAnd))
+		branches = ((const BitmapAnd *) plan)->bitmapplans;
+	else if (IsA(plan, BitmapOr))
+		branches = ((const BitmapOr *) plan)->bitmapplans;
+	foreach (cell, branches)
+		LockIndexesOf(lfirst(cell), mode);
+}
 
 static Relation
 OpenIfCovering(Oid index_id, Snapshot snapshot)
@@ -62,33 +112,62 @@ OpenIfCovering(Oid index_id, Snapshot snapshot)
 BfCheck *
 BfBeginCheck(PlanState *node, List *description, const ListCell *values)
 {
-	Relation index =
-		OpenIfCovering((Oid) list_nth_int(description, BF_CHECK_INDEX), node->state->es_snapshot);
 	int columns = list_nth_int(description, BF_CHECK_COLUMNS);
-	BfSource sources[INDEX_MAX_KEYS] = {BF_SOURCE_UNSUPPORTED};
-	BfCheck *check;
+	BfCheck *check = palloc(offsetof(BfCheck, values) + columns * sizeof(ExprState *));
+	const Plan *scan = linitial(((CustomScan *) node->plan)->custom_plans);
 
-	if (index == NULL)
-		return NULL;
-
-	check = palloc(offsetof(BfCheck, values) + columns * sizeof(ExprState *));
+	memset(check, 0, offsetof(BfCheck, encoder));
+	check->node = node;
 	check->description = description;
-	check->index = index;
-	check->copy = NULL;
-	check->probes = 0;
-	check->meta_is_read = false;
-	check->damaged = false;
+	check->expressions = values;
+	check->index_id = (Oid) list_nth_int(description, BF_CHECK_INDEX);
 	check->columns = columns;
 	check->array_column = list_nth_int(description, BF_CHECK_ARRAY_COLUMN);
-	for (int i = 0; i < columns; i++)
-	{
-		sources[i] = list_nth_int(description, BF_CHECK_SOURCES + i);
-		check->values[i] = ExecInitExpr(lfirst(values + i), node);
-	}
-	BfInitEncoder(&check->encoder, columns > 1 ? BF_SOURCE_ROW : sources[0], CurrentMemoryContext);
-	if (columns > 1)
-		BfSetFields(&check->encoder, sources, columns);
+
+	/* What EXPLAIN counts should not depend on earlier queries. */
+	if (!IsA(scan, SeqScan) && scan->total_cost < SHORT_SCAN_PAGES * random_page_cost &&
+		!node->state->es_instrument)
+		check->streak = &streaks[check->index_id % lengthof(streaks)];
 	return check;
+}
+
+static void
+SetUp(BfCheck *check)
+{
+	const CustomScan *plan = (const CustomScan *) check->node->plan;
+	EState *estate = check->node->state;
+	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
+	BfSource sources[INDEX_MAX_KEYS];
+
+	for (int i = 0; i < check->columns; i++)
+	{
+		sources[i] = list_nth_int(check->description, BF_CHECK_SOURCES + i);
+		check->values[i] = ExecInitExpr(lfirst(check->expressions + i), check->node);
+	}
+	BfInitEncoder(&check->encoder, check->columns == 1 ? sources[0] : BF_SOURCE_ROW,
+				  CurrentMemoryContext);
+	if (check->columns > 1)
+		BfSetFields(&check->encoder, sources, check->columns);
+
+	LockIndexesOf(linitial(plan->custom_plans),
+				  exec_rt_fetch(plan->scan.scanrelid, estate)->rellockmode);
+	check->index = OpenIfCovering(check->index_id, estate->es_snapshot);
+	check->unusable = check->index == NULL;
+	MemoryContextSwitchTo(caller);
+}
+
+/* Counts this scan into the streak, which an "absent" will end. */
+static bool
+IsWorthAsking(const BfCheck *check)
+{
+	Streak *streak = check->streak;
+
+	if (streak == NULL)
+		return true;
+	if (streak->index != check->index_id)
+		*streak = (Streak){.index = check->index_id};
+	streak->length++;
+	return streak->length < LONG_STREAK || streak->length % ASKED_IN_A_STREAK == 0;
 }
 
 /* Running an InitPlan that the scan might never need could raise its error. */
@@ -115,7 +194,7 @@ CopyIfItFits(BfCheck *check, const BfMeta *meta)
 			get_hash_memory_limit())
 	{
 		BfAllocate(copy);
-		check->damaged = !BfReadContents(check->index, meta, copy, WARNING);
+		check->unusable = !BfReadContents(check->index, meta, copy, WARNING);
 		check->copy = copy;
 	}
 	MemoryContextSwitchTo(caller);
@@ -131,16 +210,16 @@ IndexMayContain(BfCheck *check, uint64 hash)
 	const BfMeta *meta = check->index->rd_amcache;
 	uint64 probed_version = meta ? meta->checksum : 0;
 
-	if (meta && BfLayersMayContain(check->index, meta, meta->layer_count, hash, &check->damaged))
+	if (meta && BfLayersMayContain(check->index, meta, meta->layer_count, hash, &check->unusable))
 		return true;
 	if (meta == NULL || !check->meta_is_read)
 	{
 		meta = BfReadMetaFor(check->index, &check->encoder, WARNING);
 		check->meta_is_read = true;
-		check->damaged = meta == NULL;
-		if (check->damaged ||
+		check->unusable = meta == NULL;
+		if (check->unusable ||
 			(meta->checksum != probed_version &&
-			 BfLayersMayContain(check->index, meta, meta->layer_count, hash, &check->damaged)))
+			 BfLayersMayContain(check->index, meta, meta->layer_count, hash, &check->unusable)))
 			return true;
 	}
 
@@ -158,7 +237,7 @@ MayContain(BfCheck *check, const Datum *values, const bool *nulls)
 		check->columns > 1 ? BfHashFields(encoder, values, nulls, &encoder->type, BfHashXxh3, &hash)
 						   : BfHashKey(encoder, values[0], &encoder->type, BfHashXxh3, &hash);
 
-	if (status != BF_KEY_OK || check->damaged)
+	if (status != BF_KEY_OK || check->unusable)
 		return true;
 	pgstat_count_index_scan(check->index);
 	return check->copy ? BfContains(check->copy, hash) : IndexMayContain(check, hash.first);
@@ -188,7 +267,11 @@ BfRunCheck(BfCheck *check, ExprContext *context)
 	MemoryContext caller;
 	int column = 0;
 
-	if (check->damaged || NeedsInitPlan(check, context))
+	if (check->unusable || NeedsInitPlan(check, context) || !IsWorthAsking(check))
+		return BF_NOT_ASKED;
+	if (check->index == NULL)
+		SetUp(check);
+	if (check->unusable)
 		return BF_NOT_ASKED;
 
 	caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
@@ -203,11 +286,14 @@ BfRunCheck(BfCheck *check, ExprContext *context)
 		maybe = check->array_column >= 0 ? MayContainAny(check, values, nulls)
 										 : MayContain(check, values, nulls);
 	MemoryContextSwitchTo(caller);
+	if (!maybe && check->streak)
+		check->streak->length = 0;
 	return maybe ? BF_MAYBE : BF_ABSENT;
 }
 
 void
 BfEndCheck(BfCheck *check)
 {
-	relation_close(check->index, NoLock);
+	if (check->index)
+		relation_close(check->index, NoLock);
 }

@@ -18,11 +18,8 @@ typedef enum BfVerdict
 	BF_ABSENT
 } BfVerdict;
 
-/*
- * "description" is one list of the plan's custom_private, and "values" is its
- * first cell of custom_exprs.  Returns NULL if the filter cannot be relied on
- * for this execution.
- */
+/* "description" is one list of the plan's custom_private; "values" is its first cell of
+ * custom_exprs. */
 extern BfCheck *BfBeginCheck(PlanState *node, List *description, const ListCell *values);
 
 /* Allocates in the node's per-tuple memory. */

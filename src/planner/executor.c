@@ -11,7 +11,6 @@
 #include "access/relscan.h"
 #include "commands/explain.h"
 #include "executor/executor.h"
-#include "storage/lmgr.h"
 #include "tcop/pquery.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -58,32 +57,6 @@ SetUpChild(PrescreenState *state)
 	MemoryContextSwitchTo(caller);
 }
 
-/*
- * Takes the locks that setting the child up would.  Waiting for them later, with
- * a filter locked, would deadlock with a REINDEX TABLE that has passed them.
- */
-static void
-LockIndexesOf(const Plan *plan, LOCKMODE mode)
-{
-	List *branches = NIL;
-	ListCell *cell;
-
-	if (IsA(plan, IndexScan))
-		LockRelationOid(((const IndexScan *) plan)->indexid, mode);
-	else if (IsA(plan, IndexOnlyScan))
-		LockRelationOid(((const IndexOnlyScan *) plan)->indexid, mode);
-	else if (IsA(plan, BitmapIndexScan))
-		LockRelationOid(((const BitmapIndexScan *) plan)->indexid, mode);
-	else if (IsA(plan, BitmapHeapScan))
-		LockIndexesOf(plan->lefttree, mode);
-	else if (IsA(plan, BitmapAnd))
-		branches = ((const BitmapAnd *) plan)->bitmapplans;
-	else if (IsA(plan, BitmapOr))
-		branches = ((const BitmapOr *) plan)->bitmapplans;
-	foreach (cell, branches)
-		LockIndexesOf(lfirst(cell), mode);
-}
-
 static bool
 StandsAside(const EState *estate, int eflags)
 {
@@ -108,14 +81,10 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 		const ListCell *values = list_head(plan->custom_exprs);
 		ListCell *cell;
 
-		LockIndexesOf(linitial(plan->custom_plans),
-					  exec_rt_fetch(plan->scan.scanrelid, estate)->rellockmode);
 		foreach (cell, plan->custom_private)
 		{
-			BfCheck *check = BfBeginCheck(&node->ss.ps, lfirst(cell), values);
-
-			if (check)
-				state->checks = lappend(state->checks, check);
+			state->checks =
+				lappend(state->checks, BfBeginCheck(&node->ss.ps, lfirst(cell), values));
 			values += list_nth_int(lfirst(cell), BF_CHECK_COLUMNS);
 		}
 	}

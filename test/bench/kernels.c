@@ -2,7 +2,7 @@
  * kernels.c
  *	  Times the core against libbloom: a million 8-byte keys at 1%, hashing included.
  *
- * Prints "name,operation,nanoseconds per key" lines, each the best of several rounds.
+ * Prints "name,operation,round,nanoseconds per key" lines.
  */
 #include <bloom.h>
 #include <stdio.h>
@@ -14,13 +14,14 @@
 
 #define KEYS 1000000
 #define BATCH 250
-#define ROUNDS 9
+#define ROUNDS 31
 
 /* Handles the keys first, first + 1 ... and returns how many were reported present. */
 typedef long (*Operation)(uint64_t first);
 
 static BfFilter filter;
 static struct bloom other;
+static int round_number;
 
 static void
 HashBatch(uint64_t first, BfHash *hashes)
@@ -113,27 +114,20 @@ Nanoseconds(void)
 static void
 Report(const char *name, const char *label, Operation operation, void (*clear)(void))
 {
-	double best = 0;
+	double elapsed;
+	long hits;
 
-	for (int round = 0; round < ROUNDS; round++)
+	if (clear)
+		clear();
+	elapsed = -Nanoseconds();
+	hits = operation(clear ? 0 : KEYS);
+	elapsed += Nanoseconds();
+	if (!clear && (hits < KEYS / 200 || hits > KEYS / 50))
 	{
-		double elapsed;
-		long hits;
-
-		if (clear)
-			clear();
-		elapsed = -Nanoseconds();
-		hits = operation(clear ? 0 : KEYS);
-		elapsed += Nanoseconds();
-		if (!clear && (hits < KEYS / 200 || hits > KEYS / 50))
-		{
-			fprintf(stderr, "%s is not at 1%%: %ld hits\n", name, hits);
-			exit(1);
-		}
-		if (round == 0 || elapsed < best)
-			best = elapsed;
+		fprintf(stderr, "%s is not at 1%%: %ld hits\n", name, hits);
+		exit(1);
 	}
-	printf("%s,%s,%.2f\n", name, label, best / KEYS);
+	printf("%s,%s,%d,%.2f\n", name, label, round_number, elapsed / KEYS);
 }
 
 static void
@@ -152,19 +146,21 @@ ReportKind(const char *name, const BfKind *kind)
 int
 main(void)
 {
-	BfKernelInit();
-	ReportKind("blocked", &bf_blocked);
-	ReportKind("classic", &bf_classic);
-	for (const BfKernel *const *kernel = bf_kernels; *kernel; kernel++)
-	{
-		bf_kernel = *kernel;
-		if (bf_kernel->supported())
-			ReportKind(bf_kernel->name, &bf_blocked);
-	}
-
 	bloom_init(&other, KEYS, 0.01);
-	Report("libbloom", "add", AddToLibbloom, ClearLibbloom);
-	Report("libbloom", "probe", ProbeLibbloom, NULL);
+	for (round_number = 0; round_number < ROUNDS; round_number++)
+	{
+		BfKernelInit();
+		ReportKind("blocked", &bf_blocked);
+		Report("libbloom", "add", AddToLibbloom, ClearLibbloom);
+		Report("libbloom", "probe", ProbeLibbloom, NULL);
+		ReportKind("classic", &bf_classic);
+		for (const BfKernel *const *kernel = bf_kernels; *kernel; kernel++)
+		{
+			bf_kernel = *kernel;
+			if (bf_kernel->supported())
+				ReportKind(bf_kernel->name, &bf_blocked);
+		}
+	}
 	bloom_free(&other);
 	return 0;
 }

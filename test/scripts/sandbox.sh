@@ -115,3 +115,10 @@ keep_logs() {
 	cp -R "$@" "$checkout/test-logs" 2>/dev/null || true
 	echo "The logs are in test-logs/."
 }
+
+# Takes a directory in the sandbox, then packages of conda-forge to install there.
+need_conda() {
+	command -v micromamba >/dev/null || die "please install micromamba, to fetch: ${*:2}"
+	echo "Fetching ${*:2}"
+	quietly micromamba create --yes --prefix "$sandbox/$1" --override-channels --channel conda-forge "${@:2}"
+}

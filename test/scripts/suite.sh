@@ -9,10 +9,17 @@ failed=0
 
 # Takes a title and a command that prints TAP or pg_regress results, or simply succeeds or fails.
 suite() {
-	local title=$1 log=$sandbox/suite.log status=0 good bad
+	local title=$1 log=$sandbox/suite.log status good bad
 	shift
 	printf '%-58s' "$title"
-	("$@") >"$log" 2>&1 || status=$?
+	# Not "|| status=$?", which would switch off -e inside the command.
+	set +e
+	(
+		set -e
+		"$@"
+	) >"$log" 2>&1
+	status=$?
+	set -e
 	good=$(grep -E '^ok |\.\.\. ok ' "$log" | grep -vci '# skip') || true
 	bad=$(grep -cE '^not ok |\.\.\. FAILED' "$log") || true
 	if [ "$status" = 0 ] && [ "$bad" = 0 ]; then

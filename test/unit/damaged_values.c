@@ -24,9 +24,10 @@ Print(const uint8_t *original, size_t length, size_t at, size_t width, int byte)
 static void
 PrintDamaged(const BfFilter *filter)
 {
-	uint8_t *bytes = Serialize(filter); /* with a byte to spare */
 	size_t length = BfStoredSize(filter);
+	uint8_t *bytes = Allocate(length + 1);
 
+	BfWrite(filter, bytes);
 	for (size_t kept = 0; kept <= length + 1; kept++)
 		Print(bytes, kept, 0, 0, 0);
 	for (size_t width = 1; width <= 8; width *= 2)

@@ -16,7 +16,7 @@
 static inline void *
 Allocate(size_t length)
 {
-	void *memory = calloc(length + 1, 1);
+	void *memory = calloc(length > 0 ? length : 1, 1);
 
 	if (memory == NULL)
 		abort();

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# make demo: the extension at work in a throw-away cluster.
+
+# shellcheck source=test/scripts/sandbox.sh
+. test/scripts/sandbox.sh
+
+need_postgres
+open_sandbox
+install_extension
+create_cluster demo 'shared_buffers = 256MB'
+start_cluster
+sql --file=test/bench/demo.sql

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# make lint: the formatter, the linters and the compiler's warnings.
+
+# shellcheck source=test/scripts/sandbox.sh
+. test/scripts/sandbox.sh
+
+need_postgres
+need_packages clang-format clang-tidy shellcheck libbloom-dev
+open_sandbox
+cp "$checkout"/.clang-* .
+mapfile -t sources < <(find src test -name '*.c')
+mapfile -t headers < <(find src test -name '*.h')
+
+clang-format --dry-run --Werror "${sources[@]}" "${headers[@]}"
+printf '%s\n' "${sources[@]}" | quietly xargs -P "$(nproc)" -I{} \
+	clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE -Isrc -isystem "$("$PG_CONFIG" --includedir-server)"
+install_extension COPT='-Werror -Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers'
+for source in test/*/*.c; do
+	cc -fsyntax-only -Wall -Werror -Isrc -isystem "$("$PG_CONFIG" --includedir-server)" "$source"
+done
+# SC2119 objects to calling a function without its optional arguments.
+shellcheck --exclude=SC2119 --external-sources test/scripts/*.sh "$checkout/.ci/run"
+
+need_conda ruff ruff
+"$sandbox/ruff/bin/ruff" check --no-cache test
+"$sandbox/ruff/bin/ruff" format --no-cache --check test
+echo "The linters found nothing."
