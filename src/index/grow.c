@@ -15,7 +15,8 @@
 #define PAGES_PER_STEP 8
 
 /* Each layer costs every probe a page, so grow faster while the waste is small. */
-#define FAST_GROWTH_BELOW 1000000
+#define FAST_GROWTH 8
+#define FAST_GROWTH_UP_TO 2000000
 
 static void
 PreparePage(Relation index, BlockNumber number, BlockNumber pages_in_file)
@@ -62,8 +63,8 @@ static void
 Step(Relation index, BfMeta *meta)
 {
 	uint64 capacity = meta->layers[meta->layer_count - 1].capacity;
-	BlockNumber end =
-		BfLayerEnd(BfPlanIndexLayer(meta, capacity * (capacity < FAST_GROWTH_BELOW ? 4 : 2)));
+	BlockNumber end = BfLayerEnd(
+		BfPlanIndexLayer(meta, Max(2 * capacity, Min(FAST_GROWTH * capacity, FAST_GROWTH_UP_TO))));
 	BlockNumber pages_in_file = RelationGetNumberOfBlocks(index);
 
 	for (int i = 0; i < PAGES_PER_STEP && meta->prepared_pages < end; i++)

@@ -10,6 +10,8 @@ CALL look_up('one hot table, from PL/pgSQL', 'at least 2', 'hot', 'misses', 2000
 CALL look_up('the same, present keys', 'at most 1.15', 'hot', 'hits', 20000);
 CALL look_up('the same, by an index-only scan', 'at most 1.15', 'hot', 'hits', 20000, columns => 'k');
 CALL look_up('the same table, half of the keys absent', 'at least', 'hot', 'mixed', 20000);
+SELECT each_key('(SELECT misses[:5000] FROM samples)', $$EXECUTE 'SELECT * FROM hot WHERE k = $1' USING key$$) AS replanned \gset
+CALL duel('a table with no filter, planned each time', 'pre-screening off', NULL, :'replanned', unscreened(:'replanned'), 5000);
 DROP TABLE parts, parts_bf, heap, heap_bf;
 
 -- For cold.sql.

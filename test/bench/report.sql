@@ -6,7 +6,7 @@
 -- Three significant digits, or all that come before the point.
 CREATE FUNCTION pg_temp.figure(x float8) RETURNS text LANGUAGE sql AS $$
     SELECT CASE WHEN abs(x) >= 100 OR x = 0 THEN to_char(x, 'FM999,999,999,990')
-                ELSE round(x::numeric, 2 - floor(log(abs(x)))::int)::text END
+                ELSE round(x::numeric, 2 - floor(log(abs(x) * 1.0005))::int)::text END
 $$;
 
 -- A query's rows as a Markdown table, headed by its column names.
@@ -65,4 +65,4 @@ SELECT method, bytes / 1e6, miss_p50, miss_p99, hit_p50, hit_p99 FROM rivals ORD
 SELECT kind, bytes / 1e6, 100 * expected_fpr, 100 * measured FROM rates ORDER BY kind, rate \g rates.tsv
 SELECT kind, bytes / 1e6, 100 * expected_fpr
 FROM unnest('{blocked,classic}'::text[]) kind, generate_series(-3.2, -0.9, 0.05) exponent, bf_plan(1000000, 10 ^ exponent, kind)
-ORDER BY 1, 2 \g theory.tsv
+ORDER BY kind, exponent \g theory.tsv

@@ -13,13 +13,13 @@ run() {
 pgbench_cost() {
 	printf '%s\n' '\set k random(1, 4000000000000000000)' \
 		'\set present 2 * random(1, 1000000)' '\set absent :present + 1' "$1" >pgbench.sql
-	as_user pgbench --no-vacuum --time=1 --file=pgbench.sql "${@:2}" | awk '/^tps/ { print 1e6 / $3 }'
+	as_user pgbench --no-vacuum --file=pgbench.sql "${@:2}" | awk '/^tps/ { print 1e6 / $3 }'
 }
 
 # Takes area, work, baseline, goal, our statement, their statement, and pgbench's options.
 pgbench_duel() {
 	local ours=() theirs=()
-	for _ in {1..15}; do
+	for _ in $(seq "${rounds:-101}"); do
 		ours+=("$(pgbench_cost "$5" "${@:7}")")
 		theirs+=("$(pgbench_cost "$6" "${@:7}")")
 	done
@@ -29,8 +29,8 @@ pgbench_duel() {
 
 # Takes a kind of plan, work, goal and the key's expression.
 partition_duel() {
-	PGOPTIONS="-c plan_cache_mode=force_$1_plan" pgbench_duel prescreen "$2" 'no filter' "'at least $3'" \
-		"SELECT * FROM parts_bf WHERE k = $4" "SELECT * FROM parts WHERE k = $4" --protocol=prepared
+	rounds=15 PGOPTIONS="-c plan_cache_mode=force_$1_plan" pgbench_duel prescreen "$2" 'no filter' "'at least $3'" \
+		"SELECT * FROM parts_bf WHERE k = $4" "SELECT * FROM parts WHERE k = $4" --protocol=prepared --time=1
 }
 
 measure_kernels() {
@@ -47,16 +47,17 @@ measure_in_sql() {
 	run words
 	run index
 	pgbench_duel index 'pgbench inserts, 4 clients, primary key' 'no filter' "'at least 0.9'" \
-		'INSERT INTO filtered VALUES (:k)' 'INSERT INTO unfiltered VALUES (:k)' --client=4 --jobs=2 --protocol=prepared
+		'INSERT INTO filtered VALUES (:k)' 'INSERT INTO unfiltered VALUES (:k)' \
+		--client=4 --jobs=2 --protocol=prepared --transactions=2500
 	run prescreen_tables
 	partition_duel generic '200 partitions, generic plan, from a client' 5 :absent
 	partition_duel generic 'the same, a key that one partition holds' 4 :present
 	partition_duel custom 'the same, custom plan, absent keys' 1 :absent
 	run prescreen
 	pgbench_duel prescreen 'one hot table, from a client, prepared' 'no filter' NULL \
-		'SELECT * FROM hot_bf WHERE k = :k' 'SELECT * FROM hot WHERE k = :k' --protocol=prepared
+		'SELECT * FROM hot_bf WHERE k = :k' 'SELECT * FROM hot WHERE k = :k' --protocol=prepared --transactions=5000
 	pgbench_duel prescreen 'the same, planned each time' 'no filter' NULL \
-		'SELECT * FROM hot_bf WHERE k = :k' 'SELECT * FROM hot WHERE k = :k'
+		'SELECT * FROM hot_bf WHERE k = :k' 'SELECT * FROM hot WHERE k = :k' --transactions=3000
 	stop_cluster
 	start_cluster --options='-c shared_buffers=32MB'
 	run cold

@@ -72,9 +72,9 @@ copy_server() {
 		find "$sandbox/server$directory" -name 'bloomfilter*' -delete
 	done
 	for option in postgres initdb psql pgbench; do
-		cp "$("$PG_CONFIG" --bindir)/$option" "$bindir"
+		cp -f "$("$PG_CONFIG" --bindir)/$option" "$bindir"
 	done
-	cp -L "$("$PG_CONFIG" --bindir)"/pg_* "$bindir"
+	cp -fL "$("$PG_CONFIG" --bindir)"/pg_* "$bindir"
 	[[ $("$bindir/pg_config" --sharedir) == "$sandbox"/* ]] || rewrite_conda_prefix
 	give_to_user "$sandbox/server"
 	PATH=$bindir:$("$PG_CONFIG" --bindir):$PATH

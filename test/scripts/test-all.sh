@@ -94,6 +94,7 @@ install_and_use() {
 	esac
 	[ "$1" = package ] || make -C "$sandbox/$1" -j"$(nproc)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$sandbox/server"
 	perl -0777 -ne 'print /^```sql\n(.*?)^```/ms' README.md | sql --username=owner --dbname=shop | grep 'Scans Skipped: 1'
+	stop_cluster
 }
 
 need_postgres

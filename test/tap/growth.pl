@@ -42,7 +42,7 @@ cmp_ok($steps, '>', 3, 'growth took several steps');
 $server->stop;
 append_to_file($file, "\0" x (8192 * 20));
 $server->start;
-query($server, q{INSERT INTO t SELECT nextval('keys') FROM generate_series(1, 300000)});
+query($server, q{INSERT INTO t SELECT nextval('keys') FROM generate_series(1, 450000)});
 is(query($server, $layers), 3, 'pages left by a crash are used again');
 is(lost_keys($server, 't'), 0, 'with no key lost');
 

@@ -16,12 +16,12 @@ step a_rollback { ROLLBACK; }
 
 session b
 setup { BEGIN; }
-step b_grow { INSERT INTO keys SELECT generate_series(40000, 150000); }
+step b_grow { INSERT INTO keys SELECT generate_series(40000, 200000); }
 step b_commit { COMMIT; }
 
 session reader
 setup { BEGIN; }
-step ask { SELECT known(150000), (SELECT count(*) FROM keys WHERE k = 150000); }
+step ask { SELECT known(200000), (SELECT count(*) FROM keys WHERE k = 200000); }
 step check_all { SELECT count(*) AS rows, bool_and(known(k)) AS has_all, (SELECT layers FROM bf_index_info('keys_bf')) FROM keys; }
 teardown { COMMIT; }
 
