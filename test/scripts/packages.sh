@@ -34,8 +34,9 @@ need_packages() {
 
 	echo "Installing ${missing[*]}"
 	update_package_lists
-	as_root env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+	# By default, installing a server's headers would upgrade that server too, and restart it.
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+		--option APT::Get::Upgrade-By-Source-Package=false "${missing[@]}" >/dev/null
 }
 
 has_server_and_headers() {

@@ -71,7 +71,7 @@ copy_server() {
 		cp -Rsn "$directory"/* "$sandbox/server$directory"
 		find "$sandbox/server$directory" -name 'bloomfilter*' -delete
 	done
-	for option in postgres initdb psql pgbench; do
+	for option in postgres initdb psql pgbench vacuumdb; do
 		cp -f "$("$PG_CONFIG" --bindir)/$option" "$bindir"
 	done
 	cp -fL "$("$PG_CONFIG" --bindir)"/pg_* "$bindir"
