@@ -10,14 +10,22 @@ has_apt() {
 	command -v apt-get >/dev/null
 }
 
+can_be_root() {
+	[ "$(id -u)" = 0 ] || command -v sudo >/dev/null
+}
+
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
 update_package_lists() {
-	[ -z "${lists_are_current:-}" ] || return 0
+	[ -z "${lists_are_current:-}" ] && can_be_root || return 0
 	as_root apt-get update -qq
 	lists_are_current=yes
+}
+
+installed_version() {
+	dpkg-query -W -f '${Status} ${Version}\n' "$1" 2>/dev/null | sed -n 's/.*ok installed //p' || true
 }
 
 # Takes Debian's names. Other systems are trusted to have the equivalents.
@@ -25,12 +33,10 @@ need_packages() {
 	local package missing=()
 	has_apt || return 0
 	for package; do
-		dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
-			missing+=("$package")
+		[ -n "$(installed_version "${package%=*}")" ] || missing+=("$package")
 	done
 	[ ${#missing[@]} -gt 0 ] || return 0
-	[ "$(id -u)" = 0 ] || command -v sudo >/dev/null ||
-		die "ask an administrator to install: ${missing[*]}"
+	can_be_root || die "ask an administrator to install: ${missing[*]}"
 
 	echo "Installing ${missing[*]}"
 	update_package_lists
@@ -54,8 +60,18 @@ debian_server_version() {
 			return
 		fi
 	done
-	update_package_lists >&2
 	apt-cache depends postgresql | sed -n 's/.*Depends: postgresql-\([0-9][0-9]*\)$/\1/p'
+}
+
+# A library built with newer headers can need symbols that the server lacks. So this names the
+# headers of the installed server's own minor release, while they are on offer.
+debian_headers_package() {
+	local package=postgresql-server-dev-$1 release
+	release=$(installed_version "postgresql-$1")
+	if [ -n "$release" ] && [[ $(apt-cache madison "$package") == *" $release "* ]]; then
+		package+="=$release"
+	fi
+	echo "$package"
 }
 
 # Leaves PG_CONFIG naming an installation that the extension can be built against.
@@ -64,8 +80,9 @@ need_postgres() {
 	PG_CONFIG=${PG_CONFIG:-pg_config}
 	need_packages gcc make libc6-dev libxxhash-dev
 	if [ "$PG_CONFIG" = pg_config ] && has_apt && ! has_server_and_headers pg_config; then
+		update_package_lists
 		version=$(debian_server_version)
-		need_packages "postgresql-$version" "postgresql-server-dev-$version"
+		need_packages "postgresql-$version" "$(debian_headers_package "$version")"
 		PG_CONFIG=/usr/lib/postgresql/$version/bin/pg_config
 	fi
 

@@ -60,6 +60,18 @@ rewrite_conda_prefix() {
 		s/(?<=\0)(\Q$prefix\E[^\0]*)\0{$room}(?=\0)/$ENV{ROOT}$1/g' "$bindir"/*
 }
 
+# Where Debian's headers are of another minor release than its server, the copy takes theirs.
+match_server_to_headers() {
+	local version release
+	has_apt && [[ $("$PG_CONFIG" --bindir) =~ ^/usr/lib/postgresql/([0-9]+)/bin$ ]] || return 0
+	version=${BASH_REMATCH[1]}
+	release=$(installed_version "postgresql-server-dev-$version")
+	[ "$release" != "$(installed_version "postgresql-$version")" ] || return 0
+	echo "The installed server does not match its headers: using a private copy of $release"
+	(cd "$sandbox" && quietly apt-get download "postgresql-$version=$release")
+	dpkg --extract "$sandbox/postgresql-$version"_*.deb "$sandbox/server"
+}
+
 # Makes a private copy of the server of PG_CONFIG, and puts it first on PATH.
 copy_server() {
 	local option directory
@@ -75,7 +87,8 @@ copy_server() {
 		cp -f "$("$PG_CONFIG" --bindir)/$option" "$bindir"
 	done
 	cp -fL "$("$PG_CONFIG" --bindir)"/pg_* "$bindir"
-	[[ $("$bindir/pg_config" --sharedir) == "$sandbox"/* ]] || rewrite_conda_prefix
+	[[ $("$bindir/pg_config" --sharedir) == "$sandbox"/server/* ]] || rewrite_conda_prefix
+	match_server_to_headers
 	give_to_user "$sandbox/server"
 	PATH=$bindir:$("$PG_CONFIG" --bindir):$PATH
 }
