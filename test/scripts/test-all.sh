@@ -4,11 +4,11 @@
 # shellcheck source=test/scripts/suite.sh
 . test/scripts/suite.sh
 
-# Continues with the given major version: the system's own, or else conda-forge's.
+# Continues with conda-forge's build of the given major version, or else with the system's server.
 use_server() {
 	PATH=$system_path
 	PG_CONFIG=$system_config
-	if [ "$1" != "$system_version" ]; then
+	if [ $# -gt 0 ]; then
 		[ -d "$sandbox/pg$1" ] || need_conda "pg$1" "postgresql=$1" gcc_linux-64 sysroot_linux-64=2.17 xxhash
 		PG_CONFIG=$sandbox/pg$1/bin/pg_config
 	fi
@@ -34,6 +34,7 @@ upgrade_and_check() {
 	sql --file=test/upgrade/after.sql
 }
 
+# Both servers come from one source: pg_upgrade cannot read a minor release made after its own.
 test_upgrade() {
 	local old_bindir
 	use_server 15
@@ -61,7 +62,7 @@ test_other_processors() {
 
 test_clients() {
 	local port=$((20000 + RANDOM % 10000))
-	use_server "$system_version"
+	use_server
 	# JDBC cannot use a socket file, so this cluster asks for a password on the loopback address.
 	create_cluster clients "listen_addresses = '127.0.0.1'" "port = $port"
 	printf '%s\n' 'local all all trust' 'host all all 127.0.0.1/32 scram-sha-256' >"$PGDATA/pg_hba.conf"

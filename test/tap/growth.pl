@@ -6,7 +6,8 @@ use BloomTest;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $server = new_server('growth', 'full_page_writes = off');
+# Page images would be counted with the step's own WAL.
+my $server = new_server('growth', 'full_page_writes = off', 'wal_log_hints = off');
 query($server, q{
 	CREATE TABLE t (k bigint);
 	CREATE INDEX t_bf ON t USING bloomfilter (k) WITH (capacity = 40000);
