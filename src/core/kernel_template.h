@@ -24,8 +24,7 @@ BlockFor(const BfLayer *layer, uint64_t hash)
 	return layer->data + ((size_t) BfBlockOf(layer, hash) << (layer->block_shift - 3));
 }
 
-/* GCC finds that a function of prefetches has no effect, and drops its calls unless they are
- * inlined. */
+/* GCC drops the calls of a function that only prefetches, unless they are inlined. */
 static ALWAYS_INLINE void
 Prefetch(const BfLayer *layer, uint64_t hash)
 {

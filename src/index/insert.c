@@ -126,8 +126,7 @@ BfInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relation t
 	if (!BfHashIndexRow(info->ii_AmCache, index, values, nulls, &hash))
 		return false;
 
-	/* The statement's copy will do.  If its last layer is out of date it is full, and BfGrow()
-	 * rereads. */
+	/* The statement's copy will do: an outdated last layer is full, and BfGrow() rereads. */
 	meta = index->rd_amcache ? index->rd_amcache : BfReadMetaFor(index, info->ii_AmCache, ERROR);
 	if (BfLayersMayContain(index, meta, meta->layer_count - 1, hash, NULL))
 		return false;

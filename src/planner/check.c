@@ -180,8 +180,7 @@ NeedsInitPlan(const BfCheck *check, const ExprContext *context)
 	return false;
 }
 
-/* A query's copies, and all else that it keeps beside them, stay within the limit of one hash
- * table. */
+/* A query's copies and the rest of its memory stay within the limit of one hash table. */
 static void
 CopyIfItFits(BfCheck *check, const BfMeta *meta)
 {

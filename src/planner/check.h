@@ -18,8 +18,7 @@ typedef enum BfVerdict
 	BF_ABSENT
 } BfVerdict;
 
-/* "description" is one list of the plan's custom_private; "values" is its first cell of
- * custom_exprs. */
+/* "description" is one list of custom_private; "values" is its first cell of custom_exprs. */
 extern BfCheck *BfBeginCheck(PlanState *node, List *description, const ListCell *values);
 
 /* Allocates in the node's per-tuple memory. */

@@ -63,8 +63,7 @@ StandsAside(const EState *estate, int eflags)
 	bool opening_cursor = ActivePortal && ActivePortal->queryDesc == NULL &&
 						  (ActivePortal->cursorOptions & CURSOR_OPT_FAST_PLAN);
 
-	/* A recheck is of a row version newer than the snapshot, and than the metapage we would read.
-	 */
+	/* A recheck is of a row version newer than the snapshot, and than our metapage. */
 	return !bf_enable_prescreen || opening_cursor || estate->es_epq_active != NULL ||
 		   (eflags & (EXEC_FLAG_EXPLAIN_ONLY | EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK));
 }
