@@ -80,6 +80,20 @@ test_clients() {
 	stop_cluster
 }
 
+share_planner_hook() {
+	local other=$PWD/test/hook/other_hook.so loading output
+	as_user cc -shared -fPIC -I"$("$PG_CONFIG" --includedir-server)" -o "$other" test/hook/other_hook.c
+	create_cluster hooked
+	start_cluster
+	sql -c 'CREATE EXTENSION bloomfilter; CREATE TABLE t AS SELECT 1 AS k; CREATE INDEX ON t USING bloomfilter (k)'
+	for loading in "LOAD '$other'; LOAD 'bloomfilter'" "LOAD 'bloomfilter'; LOAD '$other'"; do
+		output=$(sql -c "$loading" -c 'EXPLAIN ANALYZE SELECT * FROM t WHERE k = 0' 2>&1)
+		grep 'the other hook ran' <<<"$output"
+		grep 'Scans Skipped: 1' <<<"$output"
+	done
+	stop_cluster
+}
+
 # Takes a way to install, and runs the README's example as the ordinary owner of an older database.
 install_and_use() {
 	PATH=$system_path
@@ -111,6 +125,7 @@ open_sandbox
 
 test_other_processors
 test_clients
+suite "Sharing the planner hook, loaded first or last" share_planner_hook
 for way in archive clone package; do
 	suite "Installing from the $way" install_and_use $way
 done
