@@ -28,7 +28,7 @@ END $$;
 CREATE FUNCTION pg_temp.target_table(area text) RETURNS SETOF text LANGUAGE sql AS $f$
     SELECT pg_temp.markdown(format($$
         SELECT work, against, pg_temp.figure(ours) || ' ' || unit AS ours, pg_temp.figure(theirs) || ' ' || unit AS theirs,
-               pg_temp.figure(ratio) || CASE bound WHEN 'at least' THEN '× better' ELSE '× the cost' END AS ratio,
+               pg_temp.figure(ratio) || CASE bound WHEN 'at least' THEN '× as good' ELSE '× the cost' END AS ratio,
                bound || ' ' || goal || CASE WHEN CASE bound WHEN 'at least' THEN ratio < goal ELSE ratio > goal END
                                             THEN ': **missed**' ELSE '' END AS goal
         FROM targets WHERE area = %L ORDER BY n$$, area))
