@@ -85,7 +85,7 @@ need_postgres
 need_packages libbloom-dev default-jdk-headless libguava-java gnuplot-nox wamerican-huge wspanish
 open_sandbox
 install_extension
-as_user cc -O2 -shared -fPIC -I"$("$PG_CONFIG" --includedir-server)" -o test/bench/nanoseconds.so test/bench/nanoseconds.c
+compile_module test/bench/nanoseconds.c
 create_cluster bench 'shared_buffers = 2GB' 'work_mem = 64MB' 'max_wal_size = 8GB' 'checkpoint_timeout = 1h' \
 	'jit = off' 'autovacuum = off' 'max_parallel_workers_per_gather = 0' 'max_parallel_maintenance_workers = 0' \
 	'client_min_messages = warning'

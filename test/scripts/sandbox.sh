@@ -101,6 +101,11 @@ install_extension() {
 	quietly as_user make -j"$(nproc)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$sandbox/server" "$@"
 }
 
+# Takes the source of a helper for the server to load, and leaves the .so beside it.
+compile_module() {
+	as_user cc -O2 -shared -fPIC -I"$("$PG_CONFIG" --includedir-server)" -o "${1%.c}.so" "$1"
+}
+
 # Takes a name, then lines for postgresql.conf. The PG variables are left pointing at it.
 create_cluster() {
 	export PGDATA=$sandbox/$1 PGHOST=$sandbox/$1 PGUSER=postgres PGDATABASE=postgres

@@ -82,7 +82,7 @@ test_clients() {
 
 share_planner_hook() {
 	local other=$PWD/test/hook/other_hook.so loading output
-	as_user cc -shared -fPIC -I"$("$PG_CONFIG" --includedir-server)" -o "$other" test/hook/other_hook.c
+	compile_module test/hook/other_hook.c
 	create_cluster hooked
 	start_cluster
 	sql -c 'CREATE EXTENSION bloomfilter; CREATE TABLE t AS SELECT 1 AS k; CREATE INDEX ON t USING bloomfilter (k)'
