@@ -12,8 +12,10 @@
 
 #include "fmgr.h"
 
-#if PG_VERSION_NUM < 140000
-#error "bloomfilter needs PostgreSQL 14 or later"
+/* We read private fields and write a private record, so a new major version must be tested first.
+ */
+#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 190000
+#error "bloomfilter supports PostgreSQL 14 to 18"
 #endif
 
 /* Before 16 the server's macros do not export a function from a library built as hidden. */

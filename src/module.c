@@ -6,7 +6,10 @@
 
 #include "core/kernel.h"
 #include "index/am.h"
-#include "planner/prescreen.h"
+#include "map/init.h"
+#include "prescreen/prescreen.h"
+#include "scan/init.h"
+#include "shared/init.h"
 
 PG_MODULE_MAGIC;
 
@@ -17,5 +20,9 @@ _PG_init(void)
 {
 	BfKernelInit();
 	BfInitAccessMethod();
-	BfInitPlanner();
+	BfInitShared();
+	BfInitMap();
+	BfInitPrescreen();
+	BfInitScan();
+	MarkGUCPrefixReserved("bloomfilter");
 }

@@ -24,7 +24,6 @@ typedef struct BfOptions
 
 /* handler.c */
 extern void BfInitAccessMethod(void);
-extern bool BfIsOurIndex(Relation relation);
 extern void BfCostEstimate(struct PlannerInfo *root, struct IndexPath *path, double loop_count,
 						   Cost *startup_cost, Cost *total_cost, Selectivity *selectivity,
 						   double *correlation, double *pages);

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "access/tableam.h"
-#include "access/xloginsert.h"
 #include "commands/progress.h"
 #include "miscadmin.h"
 #include "pgstat.h"
@@ -15,8 +14,9 @@
 
 #include "core/kernel.h"
 #include "index/keys.h"
-#include "index/pages.h"
+#include "index/meta.h"
 #include "index/spool.h"
+#include "store/extend.h"
 
 /* Without a capacity.  Four pages at 1%, and every layer saved is saved on each probe. */
 #define LEAST_CAPACITY 16000
@@ -30,7 +30,7 @@ typedef struct TableScan
 /* As many of the layer's pages as memory holds. */
 typedef struct Window
 {
-	const BfIndexLayer *layer;
+	const BfPagedLayer *layer;
 	BlockNumber first_page;
 	BlockNumber pages;
 	char *images;
@@ -70,28 +70,10 @@ AddToWindow(void *argument, const uint64 *hashes, size_t count)
 	pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_DONE, (int64) window->keys_done);
 }
 
-/* Nobody else can see the index yet, so extending it needs no lock. */
 static void
-AppendPage(Relation index, ForkNumber fork, const char *image, BufferAccessStrategy strategy)
+WriteIndex(Relation index, ForkNumber fork, const BfIndexMeta *meta, BfSpool *spool, size_t memory)
 {
-	Buffer buffer;
-
-	CHECK_FOR_INTERRUPTS();
-	buffer = ReadBufferExtended(index, fork, P_NEW, RBM_NORMAL, strategy);
-	LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
-	START_CRIT_SECTION();
-	memcpy(BufferGetPage(buffer), image, BLCKSZ);
-	MarkBufferDirty(buffer);
-	if (RelationNeedsWAL(index) || fork == INIT_FORKNUM)
-		log_newpage_buffer(buffer, true);
-	END_CRIT_SECTION();
-	UnlockReleaseBuffer(buffer);
-}
-
-static void
-WriteIndex(Relation index, ForkNumber fork, const BfMeta *meta, BfSpool *spool, size_t memory)
-{
-	const BfIndexLayer *layer = &meta->layers[0];
+	const BfPagedLayer *layer = &meta->layers[0];
 	const BlockNumber layer_pages = BfLayerPages(layer);
 	const BlockNumber most_pages = Min(layer_pages, Max(memory / BLCKSZ, 1));
 	BufferAccessStrategy strategy = GetAccessStrategy(BAS_BULKWRITE);
@@ -102,8 +84,8 @@ WriteIndex(Relation index, ForkNumber fork, const BfMeta *meta, BfSpool *spool, 
 
 	window.images = palloc_extended((size_t) most_pages * BLCKSZ, MCXT_ALLOC_HUGE);
 	memset(window.images, 0, BLCKSZ);
-	BfWriteMetaPage(window.images, meta);
-	AppendPage(index, fork, window.images, NULL);
+	BfWriteMetaPage(window.images, &bf_index_meta_format, meta);
+	BfAppendPage(index, fork, window.images, NULL);
 
 	for (BlockNumber done = 0; done < layer_pages; done += window.pages)
 	{
@@ -118,7 +100,7 @@ WriteIndex(Relation index, ForkNumber fork, const BfMeta *meta, BfSpool *spool, 
 			BfSpoolRead(spool, (double) done / layer_pages,
 						(double) (done + window.pages) / layer_pages, AddToWindow, &window);
 		for (BlockNumber i = 0; i < window.pages; i++)
-			AppendPage(index, fork, window.images + (size_t) i * BLCKSZ, strategy);
+			BfAppendPage(index, fork, window.images + (size_t) i * BLCKSZ, strategy);
 	}
 
 	if (spool && window.keys_done != spool->total)
@@ -152,12 +134,10 @@ BfBuild(Relation table, Relation index, IndexInfo *info)
 	BfOptions options = OptionsOf(index);
 	uint64 capacity = options.capacity > 0 ? (uint64) ceil(options.capacity) : LEAST_CAPACITY;
 	TableScan scan;
-	BfMeta meta;
+	BfIndexMeta meta;
 
 	/* TRUNCATE can rebuild an index in place. */
-	if (index->rd_amcache)
-		pfree(index->rd_amcache);
-	index->rd_amcache = NULL;
+	BfForgetMetaPage(index);
 
 	BfInitIndexEncoder(&scan.encoder, index, context);
 	BfInitSpool(&scan.spool, MemoryShare());
@@ -182,7 +162,7 @@ void
 BfBuildEmpty(Relation index)
 {
 	BfEncoder encoder;
-	BfMeta meta;
+	BfIndexMeta meta;
 
 	BfInitIndexEncoder(&encoder, index, CurrentMemoryContext);
 	BfPlanMeta(&meta, &encoder, OptionsOf(index).fpr, LEAST_CAPACITY);

@@ -20,7 +20,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "index/access.h"
+#include "store/access.h"
 #include "index/keys.h"
 #include "index/lookup.h"
 
@@ -113,7 +113,7 @@ Recheck(IndexSite *site, const Circumstances *now)
 		site->replaced = now->index;
 		return;
 	}
-	index = BfOpenIndexAsUser(now->index);
+	index = BfOpenIndexAsUser(now->index, BF_INDEX_METHOD);
 	BfInitIndexEncoder(&site->indexed, index, site->argument.home);
 	leaves = BfLockLeafIndexes(index, &site->complete);
 	relation_close(index, NoLock);
@@ -142,9 +142,9 @@ LeafMayContain(const IndexSite *site, Oid index_id, uint64 hash)
 		return true;
 	if (ActiveSnapshotSet() && BfIndexCovers(index, GetActiveSnapshot()))
 	{
-		const BfMeta *meta = BfReadMetaFor(index, &site->indexed, ERROR);
+		const BfIndexMeta *meta = BfReadMetaFor(index, &site->indexed, ERROR);
 
-		maybe = BfLayersMayContain(index, meta, meta->layer_count, hash, NULL);
+		maybe = BfLayersMayContain(index, meta->layers, meta->layer_count, hash, NULL);
 		pgstat_count_index_scan(index);
 	}
 	relation_close(index, NoLock);

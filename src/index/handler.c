@@ -15,19 +15,13 @@
 #include "utils/syscache.h"
 
 #include "index/keys.h"
-#include "index/pages.h"
+#include "index/meta.h"
 
 /* The greatest that one layer can hold at every rate. */
 #define MAX_CAPACITY 1e11
 
 static relopt_kind options_kind;
 static object_access_hook_type previous_object_access_hook;
-
-bool
-BfIsOurIndex(Relation relation)
-{
-	return relation->rd_indam != NULL && relation->rd_indam->ambuild == BfBuild;
-}
 
 /* A partitioned index is never built, so without this its bad key would fail a later partition. */
 static void

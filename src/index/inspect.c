@@ -12,15 +12,15 @@
 
 #include "core/estimate.h"
 #include "core/format.h"
-#include "index/access.h"
+#include "store/access.h"
 #include "index/contents.h"
 #include "index/keys.h"
 #include "type/datum.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
 #include "type/info.h"
 
 static void
-ReadShape(Relation index, BfMeta *meta, BfFilter *filter)
+ReadShape(Relation index, BfIndexMeta *meta, BfFilter *filter)
 {
 	BfEncoder encoder;
 
@@ -38,7 +38,7 @@ StartInfo(FunctionCallInfo fcinfo)
 	bool complete;
 
 	AcceptInvalidationMessages();
-	index = BfOpenIndexAsUser(PG_GETARG_OID(0));
+	index = BfOpenIndexAsUser(PG_GETARG_OID(0), BF_INDEX_METHOD);
 	calls->user_fctx = BfLockLeafIndexes(index, &complete);
 	relation_close(index, NoLock);
 	get_call_result_type(fcinfo, NULL, &calls->tuple_desc);
@@ -52,7 +52,7 @@ bf_index_info(PG_FUNCTION_ARGS)
 {
 	FuncCallContext *calls;
 	Relation index = NULL;
-	BfMeta meta;
+	BfIndexMeta meta;
 	BfFilter filter;
 	Datum values[1 + BF_INFO_COLUMNS];
 	bool nulls[1 + BF_INFO_COLUMNS] = {false};
@@ -81,11 +81,11 @@ Datum
 bf_index_snapshot(PG_FUNCTION_ARGS)
 {
 	Relation index;
-	BfMeta meta;
+	BfIndexMeta meta;
 	BfFilter filter;
 
 	AcceptInvalidationMessages();
-	index = BfOpenIndexAsUser(PG_GETARG_OID(0));
+	index = BfOpenIndexAsUser(PG_GETARG_OID(0), BF_INDEX_METHOD);
 	if (index->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("cannot take a snapshot of partitioned index \"%s\"",

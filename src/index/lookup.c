@@ -10,8 +10,6 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "core/kernel.h"
-
 static bool
 SeesCommit(Snapshot snapshot, HeapTuple catalog_row)
 {
@@ -53,30 +51,4 @@ BfIndexCovers(Relation index, Snapshot snapshot)
 		   (!index->rd_index->indcheckxmin &&
 			TransactionIdIsCurrentTransactionId(
 				HeapTupleHeaderGetXmin(index->rd_indextuple->t_data)));
-}
-
-bool
-BfLayersMayContain(Relation index, const BfMeta *meta, int layer_count, uint64 hash, bool *damaged)
-{
-	bool found = false;
-
-	/* The last layer is the largest, and so the likeliest. */
-	for (int i = layer_count - 1; i >= 0 && !found; i--)
-	{
-		const BfIndexLayer *layer = &meta->layers[i];
-		BfPlace place = BfPlaceOf(layer, hash);
-		Buffer buffer =
-			BfLockBitPage(index, place.page, BUFFER_LOCK_SHARE, NULL, damaged ? WARNING : ERROR);
-		BfLayer block;
-
-		if (damaged && !BufferIsValid(buffer))
-		{
-			*damaged = true;
-			return true;
-		}
-		block = BfBlockAt(layer, BufferGetPage(buffer), place);
-		found = bf_kernel->probe(&block, hash);
-		UnlockReleaseBuffer(buffer);
-	}
-	return found;
 }

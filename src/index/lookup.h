@@ -9,20 +9,12 @@
 
 #include "utils/snapshot.h"
 
-#include "index/pages.h"
+#include "index/meta.h"
 
 /*
  * Does the index hold the key of every row that the snapshot sees, and may we
  * act on that?  Invalidations must have been accepted since the snapshot was taken.
  */
 extern bool BfIndexCovers(Relation index, Snapshot snapshot);
-
-/*
- * Probes the first layer_count layers.  To probe them all, the metapage must have
- * been read after the snapshot was taken.  A damaged page is an error, or with
- * "damaged" a warning that sets it and counts as "maybe".
- */
-extern bool BfLayersMayContain(Relation index, const BfMeta *meta, int layer_count, uint64 hash,
-							   bool *damaged);
 
 #endif

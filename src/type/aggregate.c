@@ -12,7 +12,8 @@
 #include "key/encoder.h"
 #include "type/builder.h"
 #include "type/datum.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
+#include "type/checks.h"
 #include "type/parameters.h"
 
 enum TransitionArgument

@@ -8,7 +8,7 @@
 #include "miscadmin.h"
 
 #include "core/format.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
 #include "type/parameters.h"
 
 #define FIRST_PENDING_ROOM 4

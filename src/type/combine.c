@@ -8,7 +8,8 @@
 
 #include "core/estimate.h"
 #include "type/datum.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
+#include "type/checks.h"
 
 BF_FUNCTION(bf_union);
 Datum

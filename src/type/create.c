@@ -8,7 +8,7 @@
 
 #include "core/format.h"
 #include "type/datum.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
 #include "type/parameters.h"
 
 static void

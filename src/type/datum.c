@@ -12,7 +12,7 @@
 
 #include "core/format.h"
 #include "type/expanded.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
 
 static void
 ReadHeader(BfFilter *filter, const struct varlena *start, size_t length)

@@ -27,7 +27,8 @@
 
 #include "core/estimate.h"
 #include "core/format.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
+#include "type/checks.h"
 
 /* Enough for any one key, so that even a tiny filter is shared. */
 #define MIN_LOG_ENTRIES 256

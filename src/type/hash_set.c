@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 
-#include "type/filter_ops.h"
+#include "store/memory.h"
 
 #define PREFETCH_DISTANCE 16
 

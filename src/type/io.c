@@ -13,7 +13,7 @@
 #include "core/guava.h"
 #include "key/source.h"
 #include "type/datum.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
 
 /* Every outside value becomes a Datum through here. */
 static Datum

@@ -10,7 +10,7 @@
 #include "miscadmin.h"
 #include "utils/array.h"
 
-#include "type/filter_ops.h"
+#include "store/memory.h"
 
 /* Fills "keys" with up to BF_BATCH elements that are not NULL.  Returns 0 at the end. */
 static inline size_t

@@ -22,7 +22,7 @@
 
 #include "core/format.h"
 #include "type/datum.h"
-#include "type/filter_ops.h"
+#include "store/memory.h"
 
 /* Fetching a slice takes as long as loading this many bytes. */
 #define SLICE_COST 2048

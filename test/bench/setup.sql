@@ -1,21 +1,23 @@
--- The benchmark's data, and the routines that measure and record.
+-- The routines that measure, record and report.
 CREATE EXTENSION bloomfilter;
 CREATE FUNCTION nanoseconds() RETURNS bigint LANGUAGE c AS :'clock';
 
--- A goal of "at most" bounds ours / theirs; "at least" bounds theirs / ours.
+-- A goal of "at most" bounds ours / theirs; "at least" bounds theirs / ours. With nothing to be
+-- against, "theirs" is 1 and the goal bounds the figure itself. Goals are printed, but not published.
 CREATE TABLE targets (
-    n serial, area text, work text, against text, bound text, goal numeric, unit text, ours float8, theirs float8,
+    n serial, area text, work text, against text, bound text, unit text, ours float8, theirs float8,
     ratio float8 GENERATED ALWAYS AS (CASE bound WHEN 'at least' THEN theirs / ours ELSE ours / theirs END) STORED);
 
 CREATE PROCEDURE record(work text, against text, goal text, unit text, ours float8, theirs float8) LANGUAGE plpgsql AS $$
 DECLARE
     ratio float8;
 BEGIN
-    INSERT INTO targets (area, work, against, bound, goal, unit, ours, theirs)
-    VALUES (current_setting('bench.area'), work, against, substring(goal FROM '^at \w+'), substring(goal FROM '[\d.]+$')::numeric,
-            unit, ours, theirs)
+    INSERT INTO targets (area, work, against, bound, unit, ours, theirs)
+    VALUES (current_setting('bench.area'), work, against, substring(goal FROM '^at \w+'), unit, ours, theirs)
     RETURNING targets.ratio INTO ratio;
-    RAISE INFO '%: % and % %, ratio % (%)', work, round(ours::numeric, 2), round(theirs::numeric, 2), unit, round(ratio::numeric, 3), goal;
+    RAISE INFO '%: % and % %, ratio % (%)%', work, figure(ours), figure(theirs), unit, figure(ratio), goal,
+               CASE WHEN sign(ratio - substring(goal FROM '[\d.]+$')::float8) = CASE WHEN goal ~ 'least' THEN -1 ELSE 1 END
+                    THEN ' MISSED' ELSE '' END;
 END $$;
 
 CREATE PROCEDURE record_median(work text, against text, goal text, unit text, ours float8[], theirs float8[]) LANGUAGE plpgsql AS $$
@@ -65,15 +67,40 @@ AS $$ SELECT 'SET LOCAL bloomfilter.enable_prescreen = off; ' || statement $$;
 CREATE FUNCTION present(i bigint) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT hashint8extended(i, 0) & -2';
 CREATE FUNCTION absent(i bigint) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT hashint8extended(i, 1) | 1';
 
-CREATE TABLE ids AS SELECT present(i) AS k FROM generate_series(1, 1000000) i;
-CREATE TABLE absent_ids AS SELECT absent(i) AS k FROM generate_series(1, 1000000) i;
-CREATE TABLE emails AS SELECT 'user' || abs(k % 10000000000) || '@example.com' AS k FROM ids;
-CREATE TABLE absent_emails AS SELECT 'user' || abs(k % 10000000000) || '@example.com' AS k FROM absent_ids;
-CREATE TABLE ten_million AS SELECT present(i) AS k FROM generate_series(1, 10000000) i;
-CREATE TABLE samples AS
-SELECT array_agg(present(i)) AS hits, array_agg(absent(i)) AS misses,
-       array_agg(CASE i % 2 WHEN 0 THEN present(i) ELSE absent(i) END) AS mixed
-FROM generate_series(1, 100000) i;
-CREATE INDEX ids_btree ON ids (k);
-VACUUM (FREEZE, ANALYZE);
-CHECKPOINT;
+-- Three significant digits, or all that come before the point.
+CREATE FUNCTION figure(x float8) RETURNS text LANGUAGE sql AS $$
+    SELECT CASE WHEN abs(x) >= 100 OR x = 0 THEN to_char(x, 'FM999,999,999,990')
+                ELSE round(x::numeric, 2 - floor(log(abs(x) * 1.0005))::int)::text END
+$$;
+
+-- A query's rows as a Markdown table, headed by its column names.
+CREATE FUNCTION markdown(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    cells json;
+    first bool := true;
+BEGIN
+    FOR cells IN EXECUTE format('SELECT row_to_json(r) FROM (%s) r', query) LOOP
+        IF first THEN
+            RETURN NEXT (SELECT '| ' || string_agg(key, ' | ') || E' |\n|' || string_agg('---|', '') FROM json_each(cells));
+            first := false;
+        END IF;
+        RETURN NEXT (SELECT '| ' || string_agg(coalesce(CASE json_typeof(value) WHEN 'number' THEN figure(value::text::float8)
+                                                             ELSE value #>> '{}' END, ''), ' | ') || ' |' FROM json_each(cells));
+    END LOOP;
+END $$;
+
+CREATE FUNCTION target_table(area text) RETURNS SETOF text LANGUAGE sql AS $f$
+    SELECT markdown(format($$
+        SELECT work, against, figure(ours) || ' ' || unit AS ours,
+               CASE WHEN against IS NOT NULL THEN figure(theirs) || ' ' || unit END AS theirs,
+               CASE WHEN against IS NOT NULL THEN figure(ratio) || CASE bound WHEN 'at least' THEN '× as good' ELSE '× the cost' END END AS ratio
+        FROM targets WHERE area = %L ORDER BY n$$, area))
+$f$;
+
+CREATE FUNCTION wal_megabytes(statement text) RETURNS float8 LANGUAGE plpgsql AS $$
+DECLARE
+    start pg_lsn := pg_current_wal_insert_lsn();
+BEGIN
+    EXECUTE statement;
+    RETURN (pg_current_wal_insert_lsn() - start) / 1e6;
+END $$;

@@ -7,6 +7,8 @@
 need_postgres
 open_sandbox
 install_extension
-create_cluster demo 'shared_buffers = 256MB'
+create_cluster demo
 start_cluster
-sql --file=test/bench/demo.sql
+for part in test/demo/*.sql; do
+	sql --file="$part"
+done

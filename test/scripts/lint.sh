@@ -15,11 +15,11 @@ clang-format --dry-run --Werror "${sources[@]}" "${headers[@]}"
 printf '%s\n' "${sources[@]}" | quietly xargs -P "$(nproc)" -I{} \
 	clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE -Isrc -isystem "$("$PG_CONFIG" --includedir-server)"
 install_extension COPT='-Werror -Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers'
-for source in test/*/*.c; do
+for source in $(printf '%s\n' "${sources[@]}" | grep ^test/); do
 	cc -fsyntax-only -Wall -Werror -Isrc -isystem "$("$PG_CONFIG" --includedir-server)" "$source"
 done
 # SC2119 objects to calling a function without its optional arguments.
-shellcheck --exclude=SC2119 --external-sources test/scripts/*.sh "$checkout/.ci/run"
+shellcheck --exclude=SC2119 --external-sources test/scripts/*.sh test/checks/*.sh test/bench/*/*.sh "$checkout/.ci/run"
 
 need_conda ruff ruff
 "$sandbox/ruff/bin/ruff" check --no-cache test

@@ -18,9 +18,10 @@ as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+# Checks run side by side and apt does not wait for itself, hence the flock.
 update_package_lists() {
 	[ -z "${lists_are_current:-}" ] && can_be_root || return 0
-	as_root apt-get update -qq
+	as_root flock /etc/apt apt-get update -qq
 	lists_are_current=yes
 }
 
@@ -41,7 +42,7 @@ need_packages() {
 	echo "Installing ${missing[*]}"
 	update_package_lists
 	# By default, installing a server's headers would upgrade that server too, and restart it.
-	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+	as_root flock /etc/apt env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
 		--option APT::Get::Upgrade-By-Source-Package=false "${missing[@]}" >/dev/null
 }
 

@@ -10,6 +10,7 @@ set -euo pipefail
 . test/scripts/packages.sh
 
 checkout=$PWD
+system_path=$PATH
 # shellcheck disable=SC2046 # one word for each variable
 unset MAKEFLAGS MAKELEVEL DESTDIR $(compgen -e | grep '^PG[A-Z]')
 
@@ -41,7 +42,7 @@ open_sandbox() {
 	trap close_sandbox EXIT
 	trap 'exit 130' INT TERM
 	mkdir "$sandbox/source"
-	tar -c --exclude='*.o' Makefile bloomfilter.control README.md docs expected sql src test |
+	tar -c --exclude='*.o' --exclude=node_modules Makefile bloomfilter.control README.md clients docs expected sql src test |
 		tar -x -C "$sandbox/source"
 	give_to_user "$sandbox"
 	cd "$sandbox/source"
@@ -138,5 +139,28 @@ keep_logs() {
 need_conda() {
 	command -v micromamba >/dev/null || die "please install micromamba, to fetch: ${*:2}"
 	echo "Fetching ${*:2}"
-	quietly micromamba create --yes --prefix "$sandbox/$1" --override-channels --channel conda-forge "${@:2}"
+	quietly flock "$(command -v micromamba)" micromamba create --yes --prefix "$sandbox/$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+server_version() {
+	"$PG_CONFIG" --version | grep -oE '[0-9]+' | head -n 1
+}
+
+# Continues with conda-forge's build of a major version, and our assertions compiled in.
+use_server() {
+	PATH=$system_path
+	[ -d "$sandbox/pg$1" ] || need_conda "pg$1" "postgresql=$1" gcc_linux-64 sysroot_linux-64=2.17 xxhash
+	PG_CONFIG=$sandbox/pg$1/bin/pg_config
+	install_extension COPT='-Werror -DUSE_ASSERT_CHECKING'
+}
+
+# For drivers that cannot use a socket file: a cluster with the extension that asks for a password.
+start_loopback_cluster() {
+	PGPORT=$((20000 + RANDOM % 10000))
+	PGPASSWORD=$(od -An -N16 -tx8 /dev/urandom | tr -d ' ')
+	create_cluster loopback "listen_addresses = '127.0.0.1'" "port = $PGPORT"
+	export PGPORT PGPASSWORD
+	printf '%s\n' 'local all all trust' 'host all all 127.0.0.1/32 scram-sha-256' >"$PGDATA/pg_hba.conf"
+	start_cluster
+	sql -c "ALTER ROLE postgres PASSWORD '$PGPASSWORD'" -c 'CREATE EXTENSION bloomfilter'
 }

@@ -6,6 +6,7 @@
 
 passed=0
 failed=0
+skipped=
 
 # Takes a title and a command that prints TAP or pg_regress results, or simply succeeds or fails.
 suite() {
@@ -37,7 +38,7 @@ suite() {
 }
 
 summarize() {
-	echo "$passed passed, $failed failed"
+	echo "$passed passed, $failed failed${skipped:+, but $skipped}"
 	[ "$failed" = 0 ]
 }
 
@@ -61,7 +62,8 @@ run_tap() {
 	local name tools
 	tools=$(dirname "$("$PG_CONFIG" --pgxs)")/../test
 	if ! perl -I"$tools/perl" -MIPC::Run -e 'exit !grep { -f "$_/PostgreSQL/Test/Cluster.pm" } @INC'; then
-		echo "Skipping the TAP tests: they need IPC::Run and PostgreSQL's Perl test modules."
+		skipped="NO CRASH TEST RAN: the TAP tests need IPC::Run and PostgreSQL's Perl test modules"
+		[ -z "${CI:-}" ] || die "$skipped"
 		return
 	fi
 	for name; do

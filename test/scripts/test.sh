@@ -8,10 +8,12 @@ need_postgres
 need_packages perl libipc-run-perl
 open_sandbox
 install_extension
-compile_with_core test/unit/core_test.c cc
 compile_with_core test/unit/damaged_values.c cc
 
-suite "Unit and property tests of the core" test/unit/core_test
+for source in test/unit/*_test.c; do
+	compile_with_core "$source" cc
+	suite "Unit tests: $(basename "$source" _test.c)" "${source%.c}"
+done
 run_installcheck
 mapfile -t tap_tests < <(basename -s .pl test/tap/*.pl)
 run_tap "${tap_tests[@]}"

@@ -1,4 +1,5 @@
 # Growth is spread over many writers, and survives a crash after any of its steps.
+# On every version.
 use strict;
 use warnings;
 

@@ -1,4 +1,5 @@
 # Nothing is preloaded: the first statement of a connection works, and keeps its settings.
+# On every version.
 use strict;
 use warnings;
 

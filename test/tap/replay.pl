@@ -1,4 +1,5 @@
 # The index after a crash and on a standby, with every replayed page compared to the primary's.
+# On every version.
 use strict;
 use warnings;
 

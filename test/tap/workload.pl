@@ -1,4 +1,5 @@
 # Seeded concurrent writers and readers, with rebuilds and an immediate stop in the middle.
+# On every version.
 use strict;
 use warnings;
 

@@ -1,5 +1,4 @@
 -- What pg_upgrade must carry over; after.sql checks it.
-CREATE EXTENSION bloomfilter;
 CREATE TABLE t (k text);
 CREATE INDEX t_bf ON t USING bloomfilter (k);
 INSERT INTO t SELECT generate_series(1, 50000);

@@ -1,0 +1,1 @@
+\echo Use "ALTER EXTENSION bloomfilter UPDATE" to load this file. \quit

@@ -1,0 +1,155 @@
+/*
+ * access.c
+ *	  Opens the index that a user names: locks, privileges and partitions.
+ *
+ * Locks are kept until the transaction ends, as a query's are.  The table's lock
+ * matters: it is what the CONCURRENTLY commands wait for before they stop
+ * maintaining an index.
+ */
+#include "store/access.h"
+
+#include "access/relation.h"
+#include "access/sysattr.h"
+#include "access/xlog.h"
+#include "catalog/index.h"
+#include "catalog/pg_inherits.h"
+#include "commands/defrem.h"
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
+#include "storage/lmgr.h"
+#include "utils/acl.h"
+#include "utils/lsyscache.h"
+#include "utils/rls.h"
+
+/* A partial index's predicate counts too: an answer tells about those columns. */
+static bool
+MaySelectIndexedColumns(Relation index)
+{
+	Oid table = index->rd_index->indrelid;
+	Bitmapset *columns = NULL;
+	int member = -1;
+
+	if (pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK)
+		return true;
+
+	for (int i = 0; i < index->rd_index->indnatts; i++)
+		if (index->rd_index->indkey.values[i] != 0)
+			columns = bms_add_member(columns, index->rd_index->indkey.values[i] -
+												  FirstLowInvalidHeapAttributeNumber);
+	pull_varattnos((Node *) RelationGetIndexExpressions(index), 1, &columns);
+	pull_varattnos((Node *) RelationGetIndexPredicate(index), 1, &columns);
+
+	while ((member = bms_next_member(columns, member)) >= 0)
+	{
+		AttrNumber column = (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber);
+
+		if ((column == InvalidAttrNumber
+				 ? pg_attribute_aclcheck_all(table, GetUserId(), ACL_SELECT, ACLMASK_ALL)
+				 : pg_attribute_aclcheck(table, column, GetUserId(), ACL_SELECT)) != ACLCHECK_OK)
+			return false;
+	}
+	return !bms_is_empty(columns);
+}
+
+static void
+CheckReadable(Relation index)
+{
+	if (RELATION_IS_OTHER_TEMP(index))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot access temporary indexes of other sessions"));
+	if (!RelationIsPermanent(index) && RecoveryInProgress())
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot access unlogged index \"%s\" during recovery",
+					   RelationGetRelationName(index)));
+}
+
+/*
+ * All the table's indexes are locked, in the order that the planner and REINDEX
+ * TABLE use.  Else the exact look-up after a "maybe" could deadlock with the latter.
+ */
+void
+BfLockIndex(Oid index_id)
+{
+	Oid table_id = IndexGetRelation(index_id, true);
+	Relation table = OidIsValid(table_id) ? try_relation_open(table_id, AccessShareLock) : NULL;
+	ListCell *cell;
+
+	if (table)
+	{
+		foreach (cell, RelationGetIndexList(table))
+			LockRelationOid(lfirst_oid(cell), AccessShareLock);
+		relation_close(table, NoLock);
+	}
+	LockRelationOid(index_id, AccessShareLock);
+}
+
+Relation
+BfOpenIndexAsUser(Oid index_id, const char *method)
+{
+	Relation index;
+	Oid table;
+
+	BfLockIndex(index_id);
+	index = try_relation_open(index_id, NoLock);
+	if (index == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("index with OID %u does not exist", index_id));
+	if (index->rd_index == NULL || index->rd_rel->relam != get_index_am_oid(method, true))
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" is not a %s index", RelationGetRelationName(index), method),
+				errhint("Name an index made by CREATE INDEX ... USING %s.", method));
+
+	table = index->rd_index->indrelid;
+	if (!MaySelectIndexedColumns(index))
+		ereport(
+			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("permission denied for index %s", RelationGetRelationName(index)),
+			errhint("It needs SELECT on the indexed columns of table %s.", get_rel_name(table)));
+	if (check_enable_rls(table, InvalidOid, true) == RLS_ENABLED)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("cannot consult index \"%s\" under row-level security",
+					   RelationGetRelationName(index)),
+				errdetail("Its answers would tell about rows that a policy hides."));
+	if (!index->rd_index->indisvalid)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("index \"%s\" is not valid", RelationGetRelationName(index)),
+				errhint("Wait for a concurrent build to end, REINDEX it, or attach an index for "
+						"each partition."));
+	CheckReadable(index);
+	return index;
+}
+
+List *
+BfLockLeafIndexes(Relation index, bool *complete)
+{
+	List *leaves = NIL;
+	ListCell *cell;
+
+	*complete = true;
+	if (index->rd_rel->relkind != RELKIND_PARTITIONED_INDEX)
+		return list_make1_oid(RelationGetRelid(index));
+
+	foreach (cell, find_all_inheritors(index->rd_index->indrelid, AccessShareLock, NULL))
+		if (get_rel_relkind(lfirst_oid(cell)) == RELKIND_FOREIGN_TABLE)
+			*complete = false;
+
+	/* Unlike the list of tables, this includes a partition that is being detached. */
+	foreach (cell, find_all_inheritors(RelationGetRelid(index), NoLock, NULL))
+	{
+		if (get_rel_relkind(lfirst_oid(cell)) == RELKIND_PARTITIONED_INDEX)
+			continue;
+		BfLockIndex(lfirst_oid(cell));
+		leaves = lappend_oid(leaves, lfirst_oid(cell));
+	}
+	return leaves;
+}
+
+Relation
+BfTryOpenLeaf(Oid index_id)
+{
+	Relation index = try_relation_open(index_id, NoLock);
+
+	if (index != NULL)
+		CheckReadable(index);
+	return index;
+}

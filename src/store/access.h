@@ -1,0 +1,29 @@
+/*
+ * access.h
+ *	  Opens the index that a user names: locks, privileges and partitions.
+ */
+#ifndef BF_ACCESS_H
+#define BF_ACCESS_H
+
+#include "compat.h"
+
+#include "nodes/pg_list.h"
+#include "utils/rel.h"
+
+/* Locks it and its table, if they exist. */
+extern void BfLockIndex(Oid index_id);
+
+/* Raises an error unless it is of this access method, and the current user may consult it. */
+extern Relation BfOpenIndexAsUser(Oid index_id, const char *method);
+
+/*
+ * The OIDs of the indexes that hold its keys: itself, or those of the leaf
+ * partitions.  They and their tables are locked.  *complete is false if some
+ * partition can have no index.
+ */
+extern List *BfLockLeafIndexes(Relation index, bool *complete);
+
+/* Opens one of those, unless it has been dropped. */
+extern Relation BfTryOpenLeaf(Oid index_id);
+
+#endif
