@@ -95,6 +95,7 @@ ReadKeyType(BfFilter *filter, const uint8_t *bytes)
 	if (type->key_class >= BF_CLASS_COUNT)
 		return "The key class is unknown.";
 	if ((type->key_class == BF_CLASS_GUAVA_INTEGER && filter->kind != &bf_classic) ||
+		type->key_class == BF_CLASS_PARQUET_REAL || type->key_class == BF_CLASS_PARQUET_DOUBLE ||
 		(type->key_class != BF_CLASS_NONE && filter->kind == &bf_shapeless))
 		return "The key class does not suit the kind.";
 	if ((type->key_class == BF_CLASS_ROW) != (type->field_count > 0))
