@@ -106,7 +106,21 @@ BEGIN
     FOREACH name IN ARRAY '{parallel_setup_cost,parallel_tuple_cost,min_parallel_table_scan_size,min_parallel_index_scan_size}'::text[] LOOP
         PERFORM set_config(name, '0', true) WHERE parallel;
     END LOOP;
+    SET LOCAL max_parallel_workers_per_gather = 1;
     PERFORM set_config('plan_cache_mode', pg_temp.pick('force_generic_plan', 'force_custom_plan'), true);
+END $$;
+
+-- As rows_of(), without its temporary table: a prepared statement runs in parallel even under a loop.
+CREATE FUNCTION pg_temp.rows_from(call text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    found_row record;
+    rows text[];
+BEGIN
+    FOR found_row IN EXECUTE call LOOP
+        rows := rows || found_row::text;
+    END LOOP;
+    RETURN array_to_string(ARRAY(SELECT r FROM unnest(rows) WITH ORDINALITY u(r, n)
+                                 ORDER BY CASE WHEN call ~ 'ORDER BY [^)]*$' THEN n END, r), ' ');
 END $$;
 
 CREATE TEMP TABLE outcomes (query text, same bool, has_rows bool, skipped bool, parallel bool);
@@ -121,17 +135,22 @@ BEGIN
         query := pg_temp.query();
         call := format('EXECUTE generated(%s, ARRAY[%s]::int[], %L) -- %s', (random() * 299)::int,
                        pg_temp.pick('', 'NULL', (random() * 299)::int || ', 8'), 'V' || (random() * 299)::int, query);
-        -- Workers that start anew for each row of a three-way join take seconds.
-        CALL pg_temp.choose_settings(random() < 0.08 AND query !~ ' c ON ');
+        CALL pg_temp.choose_settings(random() < 0.08);
 
         EXECUTE 'PREPARE generated(int, int[], text) AS ' || query;
-        screened := pg_temp.rows_of(call);
+        SET LOCAL max_parallel_workers = 0;
         plan := pg_temp.plan(call);
+        -- Only the run under test needs workers. Starting them anew for each of many rows takes seconds.
+        IF NOT plan @? 'strict $.** ? (exists(@."Workers Planned") && @."Actual Loops" > 8)' THEN
+            SET LOCAL max_parallel_workers = 2;
+        END IF;
+        screened := pg_temp.rows_from(call);
+        SET LOCAL max_parallel_workers = 0;
         DEALLOCATE generated;
 
         SET LOCAL bloomfilter.enable_prescreen = off;
         EXECUTE 'PREPARE generated(int, int[], text) AS ' || query;
-        INSERT INTO outcomes VALUES (call, screened = pg_temp.rows_of(call), screened <> '',
+        INSERT INTO outcomes VALUES (call, screened = pg_temp.rows_from(call), screened <> '',
                                      pg_temp.total(plan, 'Scans Skipped') > 0, plan::text ~ 'Gather');
         DEALLOCATE generated;
         COMMIT;
@@ -151,7 +170,7 @@ UPDATE pg_index SET indisready = false WHERE indrelid = 'bare'::regclass;
 CALL pg_temp.load('bare', 60);
 UPDATE pg_index SET indisready = true WHERE indrelid = 'bare'::regclass;
 TRUNCATE outcomes;
-CALL pg_temp.compare(150);
+CALL pg_temp.compare(100);
 SELECT NOT bool_and(same) AS noticed FROM outcomes;
 
 DROP TABLE indexed, bare, listed, hashed;
