@@ -60,7 +60,7 @@ FROM (VALUES
     ($$'ab'::char(5)$$, $$'ab   '$$, $$'abc'$$),
     ($$'Ann'::citext$$, $$'ANN'::varchar$$, $$'Anne'$$),
     ($$md5('')::uuid$$, $$'D41D8CD9-8F00-B204-E980-0998ECF8427E'$$, $$md5('a')$$),
-    ($$'\x00ff'::bytea$$, $$'\x00FF'$$, $$'00ff'$$),
+    ($$'\x00ff'::bytea$$, $$'\x00FF'$$, $$'\x00fe'$$),
     ($$inet '10.0.0.1'$$, $$'10.0.0.1/32'$$, $$'10.0.0.2'$$)
 ) v(added, same, other);
 

@@ -37,6 +37,12 @@
 #define hex_decode_safe(from, length, to, context) hex_decode(from, length, to)
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#define PendingHotUpdates(entry) ((entry)->counts.tuples_hot_updated)
+#else
+#define PendingHotUpdates(entry) ((entry)->t_counts.t_tuples_hot_updated)
+#endif
+
 #if PG_VERSION_NUM >= 170000
 #define MyLocalTransactionId() (MyProc->vxid.lxid)
 #else

@@ -6,6 +6,7 @@
 
 #include "core/kernel.h"
 #include "index/am.h"
+#include "key/collation.h"
 #include "map/init.h"
 #include "prescreen/prescreen.h"
 #include "scan/init.h"
@@ -19,6 +20,7 @@ void
 _PG_init(void)
 {
 	BfKernelInit();
+	BfInitRowKeyCheck();
 	BfInitAccessMethod();
 	BfInitShared();
 	BfInitMap();

@@ -11,6 +11,9 @@
 #include "utils/memutils.h"
 #include "utils/typcache.h"
 
+#include "key/readings.h"
+#include "key/string.h"
+
 #define NULL_FIELD_LENGTH UINT32_MAX
 
 void
@@ -19,6 +22,7 @@ BfInitEncoder(BfEncoder *encoder, BfSource source, MemoryContext home)
 	encoder->source = source;
 	encoder->literals = true;
 	encoder->text_is_utf8 = GetDatabaseEncoding() == PG_UTF8;
+	encoder->has_warned = false;
 	encoder->home = home;
 	encoder->scratch = NULL;
 	encoder->row_identifier = INVALID_TUPLEDESC_IDENTIFIER;
@@ -110,47 +114,112 @@ BfCheckTarget(const BfEncoder *encoder, const BfKeyType *target)
 	CheckFolding(target);
 }
 
+/* One key on its way to its hashes. */
+typedef struct Job
+{
+	BfEncoder *encoder;
+	const BfKeyType *target;
+	BfHashFunction function;
+	bool every_reading;
+	BfReadings *result;
+} Job;
+
 static BfKeyStatus
-EncodeFields(const BfEncoder *encoder, const Datum *values, const bool *nulls,
-			 const BfKeyType *target, BfKeyBytes *key)
+Read(const Job *job, Datum value, BfSource source, BfKeyClass key_class, BfValueReadings *readings)
+{
+	BfKeyStatus status;
+
+	if (job->every_reading)
+		return BfReadValue(value, source, key_class, readings);
+	readings->count = 1;
+	readings->countless = false;
+	status = BfEncodeValue(value, source, key_class, &readings->bytes[0]);
+	if (!job->encoder->has_warned)
+		job->encoder->has_warned = BfWarnIfInDoubt(value, source, key_class);
+	return status;
+}
+
+static void
+AddReading(const Job *job, const void *bytes, size_t length)
+{
+	job->result->hashes[job->result->count++] = job->function(bytes, length);
+}
+
+static BfKeyStatus
+HashValue(const Job *job, Datum value)
+{
+	BfValueReadings readings;
+	BfKeyStatus status;
+
+	BfCheckTarget(job->encoder, job->target);
+	status = Read(job, value, job->encoder->source, job->target->key_class, &readings);
+	job->result->countless = readings.countless;
+	for (int i = 0; status == BF_KEY_OK && !readings.countless && i < readings.count; i++)
+		AddReading(job, readings.bytes[i].data, readings.bytes[i].length);
+	return status;
+}
+
+/* "choice" picks a reading of each field, as the digits of a number do.  A NULL has none. */
+static void
+HashChoice(const Job *job, const BfValueReadings *fields, int choice)
 {
 	StringInfoData row;
+
+	initStringInfo(&row);
+	for (int i = 0; i < job->target->field_count; i++)
+	{
+		int count = fields[i].count;
+		const BfKeyBytes *field = count > 0 ? &fields[i].bytes[choice % count] : NULL;
+		uint8 length[sizeof(uint32)];
+
+		BfStore32(length, field ? (uint32) field->length : NULL_FIELD_LENGTH);
+		appendBinaryStringInfoNT(&row, (const char *) length, sizeof(length));
+		if (field && field->length > 0)
+			appendBinaryStringInfoNT(&row, (const char *) field->data, (int) field->length);
+		choice /= Max(count, 1);
+	}
+	AddReading(job, row.data, row.len);
+}
+
+static BfKeyStatus
+HashFields(const Job *job, const Datum *values, const bool *nulls)
+{
+	const BfEncoder *encoder = job->encoder;
+	const BfKeyType *target = job->target;
+	BfValueReadings *fields = palloc(target->field_count * sizeof(BfValueReadings));
+	int choices = 1;
 
 	if (target->field_count != encoder->type.field_count)
 		ReportMismatch(encoder, target);
 	CheckFolding(target);
 
-	initStringInfo(&row);
 	for (int i = 0; i < target->field_count; i++)
 	{
 		BfSource source = encoder->field_sources[i];
-		BfKeyBytes field = {.length = 0};
-		uint8 length[sizeof(uint32)];
+		BfKeyStatus status;
 
 		/* A bare NULL has no type to disagree with. */
 		if (!BfSourceFits(source, target->fields[i], encoder->literals) &&
 			!(nulls[i] && source == BF_SOURCE_UNTYPED))
 			ReportMismatch(encoder, target);
-		if (!nulls[i])
-		{
-			BfKeyStatus status = BfEncodeValue(values[i], source, target->fields[i], &field);
-
-			if (status != BF_KEY_OK)
-				return status;
-		}
-		BfStore32(length, nulls[i] ? NULL_FIELD_LENGTH : (uint32) field.length);
-		appendBinaryStringInfoNT(&row, (const char *) length, sizeof(length));
-		if (field.length > 0)
-			appendBinaryStringInfoNT(&row, (const char *) field.data, (int) field.length);
+		fields[i].count = 0;
+		if (nulls[i])
+			continue;
+		status = Read(job, values[i], source, target->fields[i], &fields[i]);
+		if (status != BF_KEY_OK)
+			return status;
+		choices = Min(choices * fields[i].count, BF_MAX_READINGS + 1);
+		job->result->countless |= fields[i].countless || choices > BF_MAX_READINGS;
 	}
-	key->data = (const uint8 *) row.data;
-	key->length = row.len;
+	for (int choice = 0; !job->result->countless && choice < choices; choice++)
+		HashChoice(job, fields, choice);
 	return BF_KEY_OK;
 }
 
 static BfKeyStatus
-EncodeRow(BfEncoder *encoder, Datum row, const BfKeyType *target, BfKeyBytes *key)
+HashRow(const Job *job, Datum row)
 {
+	BfEncoder *encoder = job->encoder;
 	HeapTupleHeader header = DatumGetHeapTupleHeader(row);
 	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
 	Oid type = HeapTupleHeaderGetTypeId(header);
@@ -176,7 +245,7 @@ EncodeRow(BfEncoder *encoder, Datum row, const BfKeyType *target, BfKeyBytes *ke
 		nulls[count++] = nulls[i];
 	}
 	ReleaseTupleDesc(descriptor);
-	return EncodeFields(encoder, values, nulls, target, key);
+	return HashFields(job, values, nulls);
 }
 
 /* Callers loop over millions of keys, so whatever one key allocates is freed with the next. */
@@ -191,26 +260,24 @@ EnterScratch(BfEncoder *encoder)
 	return MemoryContextSwitchTo(encoder->scratch);
 }
 
-BfKeyStatus
-BfHashAnyKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
-			 BfHash *hash)
+/* Without "nulls", "values" is the key itself; else the fields of a row. */
+static BfKeyStatus
+Run(Job job, const Datum *values, const bool *nulls)
 {
-	MemoryContext caller = EnterScratch(encoder);
-	BfKeyBytes bytes;
+	MemoryContext caller = EnterScratch(job.encoder);
 	BfKeyStatus status;
 
-	*hash = (BfHash){0, 0};
-	if (target->key_class == BF_CLASS_NONE)
-		target = &encoder->type;
-	if (encoder->source == BF_SOURCE_ROW)
-		status = EncodeRow(encoder, key, target, &bytes);
+	job.result->count = 0;
+	job.result->countless = false;
+	job.result->hashes[0] = (BfHash){0, 0};
+	if (job.target->key_class == BF_CLASS_NONE)
+		job.target = &job.encoder->type;
+	if (nulls)
+		status = HashFields(&job, values, nulls);
+	else if (job.encoder->source == BF_SOURCE_ROW)
+		status = HashRow(&job, *values);
 	else
-	{
-		BfCheckTarget(encoder, target);
-		status = BfEncodeValue(key, encoder->source, target->key_class, &bytes);
-	}
-	if (status == BF_KEY_OK)
-		*hash = function(bytes.data, bytes.length);
+		status = HashValue(&job, *values);
 	MemoryContextSwitchTo(caller);
 	return status;
 }
@@ -219,14 +286,25 @@ BfKeyStatus
 BfHashFields(BfEncoder *encoder, const Datum *values, const bool *nulls, const BfKeyType *target,
 			 BfHashFunction function, BfHash *hash)
 {
-	MemoryContext caller = EnterScratch(encoder);
-	BfKeyBytes bytes;
-	BfKeyStatus status = EncodeFields(encoder, values, nulls, target, &bytes);
+	BfReadings readings;
+	BfKeyStatus status = Run((Job){encoder, target, function, false, &readings}, values, nulls);
 
-	if (status == BF_KEY_OK)
-		*hash = function(bytes.data, bytes.length);
-	MemoryContextSwitchTo(caller);
+	*hash = readings.hashes[0];
 	return status;
+}
+
+BfKeyStatus
+BfHashAnyKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
+			 BfHash *hash)
+{
+	return BfHashFields(encoder, &key, NULL, target, function, hash);
+}
+
+void
+BfHashAnyReadings(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
+				  BfReadings *readings)
+{
+	BfKeyIsPossible(Run((Job){encoder, target, function, true, readings}, &key, NULL));
 }
 
 void
@@ -236,6 +314,9 @@ BfReportKeyStatus(BfKeyStatus status)
 		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 				errmsg("key does not fit a filter of class integer"),
 				errhint("A filter imported as integer holds whole numbers of 32 bits only."));
+	if (status == BF_KEY_NOT_REAL)
+		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+				errmsg("key does not fit a filter of class real"), errhint("Cast it to real."));
 	ereport(ERROR, errcode(ERRCODE_UNTRANSLATABLE_CHARACTER),
 			errmsg("key in encoding \"%s\" has no UTF-8 form", GetDatabaseEncodingName()),
 			errhint("Text is hashed as UTF-8. Use a bytea key for other bytes."));

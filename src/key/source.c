@@ -4,107 +4,54 @@
  */
 #include "key/source.h"
 
-#include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-static const uint8 class_of_source[] = {
-	[BF_SOURCE_UNSUPPORTED] = BF_CLASS_NONE,
-	[BF_SOURCE_INT2] = BF_CLASS_EXACT_NUMBER,
-	[BF_SOURCE_INT4] = BF_CLASS_EXACT_NUMBER,
-	[BF_SOURCE_INT8] = BF_CLASS_EXACT_NUMBER,
-	[BF_SOURCE_NUMERIC] = BF_CLASS_EXACT_NUMBER,
-	[BF_SOURCE_FLOAT4] = BF_CLASS_FLOAT,
-	[BF_SOURCE_FLOAT8] = BF_CLASS_FLOAT,
-	[BF_SOURCE_TEXT] = BF_CLASS_TEXT,
-	[BF_SOURCE_NAME] = BF_CLASS_TEXT,
-	[BF_SOURCE_UNTYPED] = BF_CLASS_TEXT,
-	[BF_SOURCE_BPCHAR] = BF_CLASS_PADDED_TEXT,
-	[BF_SOURCE_CITEXT] = BF_CLASS_CASE_BLIND_TEXT,
-	[BF_SOURCE_BYTEA] = BF_CLASS_BYTEA,
-	[BF_SOURCE_UUID] = BF_CLASS_UUID,
-	[BF_SOURCE_BOOL] = BF_CLASS_BOOLEAN,
-	[BF_SOURCE_DATE] = BF_CLASS_DATE,
-	[BF_SOURCE_TIME] = BF_CLASS_TIME,
-	[BF_SOURCE_TIMESTAMP] = BF_CLASS_TIMESTAMP,
-	[BF_SOURCE_TIMESTAMPTZ] = BF_CLASS_TIMESTAMPTZ,
-	[BF_SOURCE_INTERVAL] = BF_CLASS_INTERVAL,
-	[BF_SOURCE_INET] = BF_CLASS_INET,
-	[BF_SOURCE_ROW] = BF_CLASS_ROW,
-};
+#include "key/class.h"
+#include "key/collation.h"
 
-static const char *const class_names[BF_CLASS_COUNT] = {
-	[BF_CLASS_NONE] = "none",
-	[BF_CLASS_EXACT_NUMBER] = "exact number",
-	[BF_CLASS_FLOAT] = "float",
-	[BF_CLASS_TEXT] = "text",
-	[BF_CLASS_PADDED_TEXT] = "padded text",
-	[BF_CLASS_CASE_BLIND_TEXT] = "case-blind text",
-	[BF_CLASS_BYTEA] = "bytea",
-	[BF_CLASS_UUID] = "uuid",
-	[BF_CLASS_BOOLEAN] = "boolean",
-	[BF_CLASS_DATE] = "date",
-	[BF_CLASS_TIME] = "time",
-	[BF_CLASS_TIMESTAMP] = "timestamp",
-	[BF_CLASS_TIMESTAMPTZ] = "timestamptz",
-	[BF_CLASS_INTERVAL] = "interval",
-	[BF_CLASS_INET] = "inet",
-	[BF_CLASS_GUAVA_INTEGER] = "integer",
-	[BF_CLASS_ROW] = "row",
+typedef struct SourceDescriptor
+{
+	BfKeyClass key_class;
+	Oid type;
+	Oid twin; /* another type with the same layout */
+	bool collatable;
+} SourceDescriptor;
+
+static const SourceDescriptor sources[] = {
+	[BF_SOURCE_UNSUPPORTED] = {BF_CLASS_NONE},
+	[BF_SOURCE_INT2] = {BF_CLASS_EXACT_NUMBER, INT2OID},
+	[BF_SOURCE_INT4] = {BF_CLASS_EXACT_NUMBER, INT4OID},
+	[BF_SOURCE_INT8] = {BF_CLASS_EXACT_NUMBER, INT8OID},
+	[BF_SOURCE_NUMERIC] = {BF_CLASS_EXACT_NUMBER, NUMERICOID},
+	[BF_SOURCE_FLOAT4] = {BF_CLASS_FLOAT, FLOAT4OID},
+	[BF_SOURCE_FLOAT8] = {BF_CLASS_FLOAT, FLOAT8OID},
+	[BF_SOURCE_TEXT] = {BF_CLASS_TEXT, TEXTOID, VARCHAROID, .collatable = true},
+	[BF_SOURCE_NAME] = {BF_CLASS_TEXT, NAMEOID, .collatable = true},
+	[BF_SOURCE_UNTYPED] = {BF_CLASS_TEXT, UNKNOWNOID},
+	[BF_SOURCE_BPCHAR] = {BF_CLASS_PADDED_TEXT, BPCHAROID, .collatable = true},
+	[BF_SOURCE_CITEXT] = {BF_CLASS_CASE_BLIND_TEXT, .collatable = true},
+	[BF_SOURCE_BYTEA] = {BF_CLASS_BYTEA, BYTEAOID},
+	[BF_SOURCE_UUID] = {BF_CLASS_UUID, UUIDOID},
+	[BF_SOURCE_BOOL] = {BF_CLASS_BOOLEAN, BOOLOID},
+	[BF_SOURCE_DATE] = {BF_CLASS_DATE, DATEOID},
+	[BF_SOURCE_TIME] = {BF_CLASS_TIME, TIMEOID},
+	[BF_SOURCE_TIMESTAMP] = {BF_CLASS_TIMESTAMP, TIMESTAMPOID},
+	[BF_SOURCE_TIMESTAMPTZ] = {BF_CLASS_TIMESTAMPTZ, TIMESTAMPTZOID},
+	[BF_SOURCE_INTERVAL] = {BF_CLASS_INTERVAL, INTERVALOID},
+	[BF_SOURCE_INET] = {BF_CLASS_INET, INETOID, CIDROID},
+	[BF_SOURCE_ROW] = {BF_CLASS_ROW, RECORDOID},
 };
 
 static BfSource
 BuiltInSource(Oid type)
 {
-	switch (type)
-	{
-		case INT2OID:
-			return BF_SOURCE_INT2;
-		case INT4OID:
-			return BF_SOURCE_INT4;
-		case INT8OID:
-			return BF_SOURCE_INT8;
-		case NUMERICOID:
-			return BF_SOURCE_NUMERIC;
-		case FLOAT4OID:
-			return BF_SOURCE_FLOAT4;
-		case FLOAT8OID:
-			return BF_SOURCE_FLOAT8;
-		case TEXTOID:
-		case VARCHAROID:
-			return BF_SOURCE_TEXT;
-		case NAMEOID:
-			return BF_SOURCE_NAME;
-		case UNKNOWNOID:
-			return BF_SOURCE_UNTYPED;
-		case BPCHAROID:
-			return BF_SOURCE_BPCHAR;
-		case BYTEAOID:
-			return BF_SOURCE_BYTEA;
-		case UUIDOID:
-			return BF_SOURCE_UUID;
-		case BOOLOID:
-			return BF_SOURCE_BOOL;
-		case DATEOID:
-			return BF_SOURCE_DATE;
-		case TIMEOID:
-			return BF_SOURCE_TIME;
-		case TIMESTAMPOID:
-			return BF_SOURCE_TIMESTAMP;
-		case TIMESTAMPTZOID:
-			return BF_SOURCE_TIMESTAMPTZ;
-		case INTERVALOID:
-			return BF_SOURCE_INTERVAL;
-		case INETOID:
-		case CIDROID:
-			return BF_SOURCE_INET;
-		case RECORDOID:
-			return BF_SOURCE_ROW;
-		default:
-			return BF_SOURCE_UNSUPPORTED;
-	}
+	for (size_t source = 0; source < lengthof(sources); source++)
+		if (sources[source].type == type || sources[source].twin == type)
+			return (BfSource) source;
+	return BF_SOURCE_UNSUPPORTED;
 }
 
 /*
@@ -139,22 +86,16 @@ BfSourceOf(Oid type)
 BfKeyClass
 BfClassOf(BfSource source)
 {
-	return class_of_source[source];
+	return sources[source].key_class;
 }
 
-static void
-CheckCollation(Oid collation)
+/* An enum's cast to text follows its labels, which can be renamed, so no index takes it. */
+static int
+HintAtOtherKey(Oid type)
 {
-	if (!OidIsValid(collation))
-		ereport(ERROR, errcode(ERRCODE_INDETERMINATE_COLLATION),
-				errmsg("could not determine the collation of the key"),
-				errhint("Use the COLLATE clause to set the collation explicitly."));
-	if (collation != DEFAULT_COLLATION_OID && !get_collation_isdeterministic(collation))
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("nondeterministic collation \"%s\" is not supported for bloom filter keys",
-					   get_collation_name(collation)),
-				errdetail("Strings that it calls equal can have different bytes."),
-				errhint("Write key::citext COLLATE \"C\", or lower(key) COLLATE \"C\"."));
+	if (type_is_enum(getBaseType(type)))
+		return errhint("Cast it to text for a filter value. To index it, use bloommap.");
+	return errhint("Cast it to a supported type, such as text, in which equal values stay equal.");
 }
 
 BfSource
@@ -163,18 +104,21 @@ BfRequireSource(Oid type, Oid collation, bool as_field)
 	BfSource source = BfSourceOf(type);
 
 	if (source == BF_SOURCE_UNSUPPORTED || (source == BF_SOURCE_ROW && as_field))
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			as_field
-				? errmsg("type %s is not supported as a field of a bloom filter key",
-						 format_type_be(type))
-				: errmsg("type %s is not supported as a bloom filter key", format_type_be(type)),
-			errhint(
-				"Cast it to a supported type, such as text, in which equal values stay equal."));
-	if (source == BF_SOURCE_TEXT || source == BF_SOURCE_NAME || source == BF_SOURCE_BPCHAR ||
-		source == BF_SOURCE_CITEXT)
-		CheckCollation(collation);
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				as_field ? errmsg("type %s is not supported as a field of a bloom filter key",
+								  format_type_be(type))
+						 : errmsg("type %s is not supported as a bloom filter key",
+								  format_type_be(type)),
+				HintAtOtherKey(type));
+	if (sources[source].collatable)
+		BfCheckCollation(collation);
 	return source;
+}
+
+char *
+BfLiteralOf(Datum value, BfSource source)
+{
+	return source == BF_SOURCE_TEXT ? TextDatumGetCString(value) : DatumGetCString(value);
 }
 
 char *
@@ -183,9 +127,9 @@ BfKeyTypeName(const BfKeyType *type)
 	StringInfoData name;
 
 	initStringInfo(&name);
-	appendStringInfoString(&name, class_names[type->key_class]);
+	appendStringInfoString(&name, bf_key_classes[type->key_class].name);
 	for (int i = 0; i < type->field_count; i++)
-		appendStringInfo(&name, "%s%s", i == 0 ? "(" : ", ", class_names[type->fields[i]]);
+		appendStringInfo(&name, "%s%s", i == 0 ? "(" : ", ", bf_key_classes[type->fields[i]].name);
 	if (type->field_count > 0)
 		appendStringInfoChar(&name, ')');
 	return name.data;

@@ -42,6 +42,21 @@ extern BfKeyClass BfClassOf(BfSource source);
 /* BfSourceOf(), but an error if the type or its collation cannot be a key or a field of one. */
 extern BfSource BfRequireSource(Oid type, Oid collation, bool as_field);
 
+/* Is it what a literal or a parameter without a type arrives as? */
+static inline bool
+BfIsLiteral(BfSource source)
+{
+	return source == BF_SOURCE_TEXT || source == BF_SOURCE_UNTYPED;
+}
+
+extern char *BfLiteralOf(Datum value, BfSource source);
+
+static inline double
+BfFloatOf(Datum value, BfSource source)
+{
+	return source == BF_SOURCE_FLOAT4 ? DatumGetFloat4(value) : DatumGetFloat8(value);
+}
+
 extern char *BfKeyTypeName(const BfKeyType *type);
 
 #endif

@@ -12,6 +12,8 @@
 #include "access/sysattr.h"
 #include "access/xlog.h"
 #include "catalog/index.h"
+#include "catalog/partition.h"
+#include "catalog/pg_authid.h"
 #include "catalog/pg_inherits.h"
 #include "commands/defrem.h"
 #include "miscadmin.h"
@@ -51,16 +53,25 @@ MaySelectIndexedColumns(Relation index)
 	return !bms_is_empty(columns);
 }
 
-static void
-CheckReadable(Relation index)
+/* Does this server have its pages, and may this process read them? */
+static bool
+HasReadablePages(Relation relation)
 {
-	if (RELATION_IS_OTHER_TEMP(index))
+	return !RELATION_IS_OTHER_TEMP(relation) &&
+		   (RelationIsPermanent(relation) || !RecoveryInProgress());
+}
+
+void
+BfCheckReadable(Relation relation)
+{
+	if (RELATION_IS_OTHER_TEMP(relation))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot access temporary indexes of other sessions"));
-	if (!RelationIsPermanent(index) && RecoveryInProgress())
+				errmsg("cannot access temporary relation \"%s\" of another session",
+					   RelationGetRelationName(relation)));
+	if (!HasReadablePages(relation))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot access unlogged index \"%s\" during recovery",
-					   RelationGetRelationName(index)));
+				errmsg("cannot access unlogged relation \"%s\" during recovery",
+					   RelationGetRelationName(relation)));
 }
 
 /*
@@ -115,7 +126,7 @@ BfOpenIndexAsUser(Oid index_id, const char *method)
 				errmsg("index \"%s\" is not valid", RelationGetRelationName(index)),
 				errhint("Wait for a concurrent build to end, REINDEX it, or attach an index for "
 						"each partition."));
-	CheckReadable(index);
+	BfCheckReadable(index);
 	return index;
 }
 
@@ -150,6 +161,58 @@ BfTryOpenLeaf(Oid index_id)
 	Relation index = try_relation_open(index_id, NoLock);
 
 	if (index != NULL)
-		CheckReadable(index);
+		BfCheckReadable(index);
 	return index;
+}
+
+Relation
+BfOpenUnlessBusy(Oid id)
+{
+	Relation relation;
+
+	if (!ConditionalLockRelationOid(id, AccessShareLock))
+		return NULL;
+	relation = try_relation_open(id, NoLock);
+	if (relation == NULL)
+		UnlockRelationOid(id, AccessShareLock);
+	return relation;
+}
+
+static bool
+MayProbe(Relation relation)
+{
+	if (relation->rd_index == NULL)
+		return pg_class_aclcheck(RelationGetRelid(relation), GetUserId(), ACL_SELECT) ==
+			   ACLCHECK_OK;
+	return MaySelectIndexedColumns(relation) &&
+		   check_enable_rls(relation->rd_index->indrelid, InvalidOid, true) != RLS_ENABLED;
+}
+
+/* One may probe a partition's index by way of any index that it is attached to. */
+static bool
+MayWatch(Relation relation)
+{
+	Relation parent;
+	bool may;
+
+	if (has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS) || MayProbe(relation))
+		return true;
+	if (relation->rd_index == NULL || !relation->rd_rel->relispartition)
+		return false;
+	parent = BfOpenUnlessBusy(get_partition_parent(RelationGetRelid(relation), true));
+	may = parent != NULL && MayWatch(parent);
+	if (parent)
+		relation_close(parent, AccessShareLock);
+	return may;
+}
+
+Relation
+BfOpenToWatch(Oid id)
+{
+	Relation relation = BfOpenUnlessBusy(id);
+
+	if (relation == NULL || (HasReadablePages(relation) && MayWatch(relation)))
+		return relation;
+	relation_close(relation, AccessShareLock);
+	return NULL;
 }

@@ -26,4 +26,16 @@ extern List *BfLockLeafIndexes(Relation index, bool *complete);
 /* Opens one of those, unless it has been dropped. */
 extern Relation BfTryOpenLeaf(Oid index_id);
 
+/* Raises an error for another session's temporary relation, or an unlogged one on a standby. */
+extern void BfCheckReadable(Relation relation);
+
+/* With AccessShareLock; NULL if it is gone, or getting that would mean waiting. */
+extern Relation BfOpenUnlessBusy(Oid id);
+
+/*
+ * The same, and NULL too unless the user may see this index or shared filter in a
+ * bf_stat view.  Release the lock on closing: a view may visit thousands.
+ */
+extern Relation BfOpenToWatch(Oid id);
+
 #endif

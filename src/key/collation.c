@@ -1,0 +1,116 @@
+/*
+ * collation.c
+ *	  Refuses keys whose collation calls strings with different bytes equal.
+ *
+ * A call keeps the collation that the parser found for its arguments, but ROW()
+ * keeps none for its fields.  When the planner folds a CASE or COALESCE to one
+ * branch, the collation that another branch gave it is lost.  So rows are checked
+ * before planning too.
+ */
+#include "key/collation.h"
+
+#include "catalog/dependency.h"
+#include "catalog/pg_collation.h"
+#include "catalog/pg_proc.h"
+#include "commands/extension.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/planner.h"
+#include "utils/lsyscache.h"
+
+static planner_hook_type previous_planner_hook;
+
+static bool
+IsNondeterministic(Oid collation)
+{
+	return OidIsValid(collation) && collation != DEFAULT_COLLATION_OID &&
+		   !get_collation_isdeterministic(collation);
+}
+
+void
+BfCheckCollation(Oid collation)
+{
+	if (!OidIsValid(collation))
+		ereport(ERROR, errcode(ERRCODE_INDETERMINATE_COLLATION),
+				errmsg("could not determine the collation of the key"),
+				errhint("Use the COLLATE clause to set the collation explicitly."));
+	if (IsNondeterministic(collation))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("nondeterministic collation \"%s\" is not supported for bloom filter keys",
+					   get_collation_name(collation)),
+				errdetail("Strings that it calls equal can have different bytes."),
+				errhint("Write key::citext COLLATE \"C\", or lower(key) COLLATE \"C\"."));
+}
+
+static bool
+IsOurFunction(Oid function)
+{
+	Oid extension = getExtensionOfObject(ProcedureRelationId, function);
+
+	return OidIsValid(extension) && extension == get_extension_oid("bloomfilter", true);
+}
+
+static void
+CheckArguments(Oid function, List *arguments)
+{
+	ListCell *cell;
+	ListCell *field;
+
+	foreach (cell, arguments)
+	{
+		Node *argument = lfirst(cell);
+
+		if (IsA(argument, TargetEntry))
+			argument = (Node *) ((TargetEntry *) argument)->expr;
+		if (IsA(argument, NamedArgExpr))
+			argument = (Node *) ((NamedArgExpr *) argument)->arg;
+		if (IsA(argument, ArrayExpr))
+			CheckArguments(function, ((ArrayExpr *) argument)->elements);
+
+		/* A named row type has collations of its own. */
+		if (!IsA(argument, RowExpr) || ((RowExpr *) argument)->row_typeid != RECORDOID)
+			continue;
+		foreach (field, ((RowExpr *) argument)->args)
+			if (IsNondeterministic(exprCollation(lfirst(field))) && IsOurFunction(function))
+				BfCheckCollation(exprCollation(lfirst(field)));
+	}
+}
+
+static bool
+CheckCalls(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, CheckCalls, context, QTW_IGNORE_JOINALIASES);
+
+	if (IsA(node, FuncExpr))
+		CheckArguments(((FuncExpr *) node)->funcid, ((FuncExpr *) node)->args);
+	else if (IsA(node, OpExpr))
+		CheckArguments(((OpExpr *) node)->opfuncid, ((OpExpr *) node)->args);
+	else if (IsA(node, Aggref))
+		CheckArguments(((Aggref *) node)->aggfnoid, ((Aggref *) node)->args);
+	else if (IsA(node, WindowFunc))
+		CheckArguments(((WindowFunc *) node)->winfnoid, ((WindowFunc *) node)->args);
+	return expression_tree_walker(node, CheckCalls, context);
+}
+
+void
+BfCheckRowKeys(Query *query)
+{
+	CheckCalls((Node *) query, NULL);
+}
+
+static PlannedStmt *
+CheckAndPlan(Query *query, const char *source, int options, ParamListInfo parameters)
+{
+	BfCheckRowKeys(query);
+	return (previous_planner_hook ? previous_planner_hook : standard_planner)(query, source,
+																			  options, parameters);
+}
+
+void
+BfInitRowKeyCheck(void)
+{
+	previous_planner_hook = planner_hook;
+	planner_hook = CheckAndPlan;
+}
