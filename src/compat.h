@@ -54,6 +54,9 @@
 #include "commands/explain_state.h"
 #endif
 
+/* What REINDEX CONCURRENTLY renames the old index to.  No catalog column marks it. */
+#define IsNameOfRetiredIndex(name) (strstr(name, "_ccold") != NULL)
+
 /* Added by the minor releases of August 2024. */
 #include "utils/guc.h"
 #ifndef GUC_ALLOW_IN_PARALLEL

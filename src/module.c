@@ -11,6 +11,7 @@
 #include "prescreen/prescreen.h"
 #include "scan/init.h"
 #include "shared/init.h"
+#include "store/rebuild.h"
 
 PG_MODULE_MAGIC;
 
@@ -21,6 +22,7 @@ _PG_init(void)
 {
 	BfKernelInit();
 	BfInitRowKeyCheck();
+	BfInitRebuildGuard();
 	BfInitAccessMethod();
 	BfInitShared();
 	BfInitMap();

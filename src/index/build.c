@@ -14,9 +14,10 @@
 
 #include "core/kernel.h"
 #include "index/keys.h"
+#include "index/lookup.h"
 #include "index/meta.h"
-#include "index/spool.h"
 #include "store/extend.h"
+#include "store/spool.h"
 
 /* Without a capacity.  Four pages at 1%, and every layer saved is saved on each probe. */
 #define LEAST_CAPACITY 16000
@@ -150,6 +151,9 @@ BfBuild(Relation table, Relation index, IndexInfo *info)
 	pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_TOTAL, (int64) scan.spool.total);
 	BfPlanMeta(&meta, &scan.encoder, options.fpr, Max(capacity, scan.spool.total));
 	WriteIndex(index, MAIN_FORKNUM, &meta, &scan.spool, MemoryShare());
+
+	if (!info->ii_BrokenHotChain && !info->ii_Concurrent)
+		BfNoteWholeBuild(index);
 
 	BfEndSpool(&scan.spool);
 	MemoryContextSwitchTo(caller);

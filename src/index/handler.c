@@ -14,8 +14,11 @@
 #include "utils/catcache.h"
 #include "utils/syscache.h"
 
+#include "index/changes.h"
 #include "index/keys.h"
 #include "index/meta.h"
+#include "store/options.h"
+#include "store/vacuum.h"
 
 /* The greatest that one layer can hold at every rate. */
 #define MAX_CAPACITY 1e11
@@ -52,13 +55,13 @@ BfInitAccessMethod(void)
 {
 	/* The options take effect at the next build, so changing them need block nobody. */
 	options_kind = add_reloption_kind();
-	add_real_reloption(options_kind, "fpr", "False-positive rate", BF_DEFAULT_FPR, BF_MIN_FPR,
-					   BF_MAX_FPR, ShareUpdateExclusiveLock);
+	BfAddRateOption(options_kind, BF_DEFAULT_FPR);
 	add_real_reloption(options_kind, "capacity", "Keys that fit before the first growth", 0, 1,
 					   MAX_CAPACITY, ShareUpdateExclusiveLock);
 
 	previous_object_access_hook = object_access_hook;
 	object_access_hook = CheckPartitionedIndex;
+	BfListenForChanges();
 }
 
 static bytea *
@@ -68,32 +71,12 @@ ParseOptions(Datum options, bool validate)
 		{"fpr", RELOPT_TYPE_REAL, offsetof(BfOptions, fpr)},
 		{"capacity", RELOPT_TYPE_REAL, offsetof(BfOptions, capacity)},
 	};
+	BfOptions *parsed = build_reloptions(options, validate, options_kind, sizeof(BfOptions), table,
+										 lengthof(table));
 
-	return build_reloptions(options, validate, options_kind, sizeof(BfOptions), table,
-							lengthof(table));
-}
-
-/*
- * Nothing can be deleted.  Reporting no rows also makes CONCURRENTLY insert each
- * row again, which changes nothing where the key is already there.
- */
-static IndexBulkDeleteResult *
-BulkDelete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats, IndexBulkDeleteCallback callback,
-		   void *callback_state)
-{
-	return stats;
-}
-
-static IndexBulkDeleteResult *
-VacuumCleanup(IndexVacuumInfo *info, IndexBulkDeleteResult *stats)
-{
-	if (info->analyze_only)
-		return stats;
-	stats = palloc0(sizeof(IndexBulkDeleteResult));
-	stats->num_pages = RelationGetNumberOfBlocks(info->index);
-	stats->num_index_tuples = Max(info->num_heap_tuples, 0);
-	stats->estimated_count = info->estimated_count;
-	return stats;
+	if (validate && parsed != NULL)
+		BfCheckRateOption(parsed->fpr, BF_MIN_FPR, BF_MAX_FPR);
+	return (bytea *) parsed;
 }
 
 /* The planner insists on having this, but with no operators it can make no path to cost. */
@@ -171,8 +154,8 @@ bloomfilter_handler(PG_FUNCTION_ARGS)
 	routine->ambuild = BfBuild;
 	routine->ambuildempty = BfBuildEmpty;
 	routine->aminsert = BfInsert;
-	routine->ambulkdelete = BulkDelete;
-	routine->amvacuumcleanup = VacuumCleanup;
+	routine->ambulkdelete = BfBulkDelete;
+	routine->amvacuumcleanup = BfVacuumCleanup;
 	routine->amcostestimate = BfCostEstimate;
 	routine->amoptions = ParseOptions;
 	routine->ambuildphasename = PhaseName;

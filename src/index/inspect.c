@@ -15,6 +15,7 @@
 #include "store/access.h"
 #include "index/contents.h"
 #include "index/keys.h"
+#include "index/reach.h"
 #include "type/datum.h"
 #include "store/memory.h"
 #include "type/info.h"
@@ -83,6 +84,7 @@ bf_index_snapshot(PG_FUNCTION_ARGS)
 	Relation index;
 	BfIndexMeta meta;
 	BfFilter filter;
+	const char *elsewhere;
 
 	AcceptInvalidationMessages();
 	index = BfOpenIndexAsUser(PG_GETARG_OID(0), BF_INDEX_METHOD);
@@ -91,6 +93,13 @@ bf_index_snapshot(PG_FUNCTION_ARGS)
 				errmsg("cannot take a snapshot of partitioned index \"%s\"",
 					   RelationGetRelationName(index)),
 				errhint("Take one of each partition's index; bf_index_info lists them."));
+
+	elsewhere = BfRowsElsewhere(index, NIL);
+	if (elsewhere)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("a snapshot of index \"%s\" would lack keys", RelationGetRelationName(index)),
+			errdetail_internal("%s", elsewhere), errhint("Build the filter with bf_agg."));
 
 	ReadShape(index, &meta, &filter);
 	if (BfSpareBytes(&filter) < 0)

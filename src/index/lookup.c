@@ -1,14 +1,46 @@
 /*
  * lookup.c
- *	  Asks an open index about a hash, and says when its answer can be trusted.
+ *	  Says when an index's answer can be trusted.
  */
 #include "index/lookup.h"
 
 #include "access/htup_details.h"
 #include "access/xact.h"
 #include "catalog/index.h"
+#include "storage/proc.h"
+#include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
+
+/*
+ * The files that this transaction built with every row that any snapshot sees.  The
+ * catalogs cannot tell: ALTER TABLE can give an old file a new row in pg_index.
+ */
+static List *whole_builds;
+static LocalTransactionId builder;
+
+void
+BfNoteWholeBuild(Relation index)
+{
+	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+
+	if (builder != MyLocalTransactionId())
+		whole_builds = NIL;
+	builder = MyLocalTransactionId();
+	whole_builds = lappend_oid(lappend_oid(whole_builds, index->rd_rel->reltablespace),
+							   index->rd_rel->relfilenode);
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+HasWholeBuild(Relation index)
+{
+	for (int i = 0; builder == MyLocalTransactionId() && i < list_length(whole_builds); i += 2)
+		if (list_nth_oid(whole_builds, i) == index->rd_rel->reltablespace &&
+			list_nth_oid(whole_builds, i + 1) == index->rd_rel->relfilenode)
+			return true;
+	return false;
+}
 
 static bool
 SeesCommit(Snapshot snapshot, HeapTuple catalog_row)
@@ -46,9 +78,5 @@ BfIndexCovers(Relation index, Snapshot snapshot)
 	if (snapshot->takenDuringRecovery && !SeesLastRebuild(snapshot, index))
 		return false;
 
-	/* Our own build lacks a row only if it skipped the old version of a HOT update. */
-	return SeesCommit(snapshot, index->rd_indextuple) ||
-		   (!index->rd_index->indcheckxmin &&
-			TransactionIdIsCurrentTransactionId(
-				HeapTupleHeaderGetXmin(index->rd_indextuple->t_data)));
+	return SeesCommit(snapshot, index->rd_indextuple) || HasWholeBuild(index);
 }

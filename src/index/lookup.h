@@ -1,6 +1,6 @@
 /*
  * lookup.h
- *	  Asks an open index about a hash, and says when its answer can be trusted.
+ *	  Says when an index's answer can be trusted.
  */
 #ifndef BF_LOOKUP_H
 #define BF_LOOKUP_H
@@ -16,5 +16,8 @@
  * act on that?  Invalidations must have been accepted since the snapshot was taken.
  */
 extern bool BfIndexCovers(Relation index, Snapshot snapshot);
+
+/* For a build that skipped no old version of a HOT update. */
+extern void BfNoteWholeBuild(Relation index);
 
 #endif

@@ -94,6 +94,12 @@ BfLockIndex(Oid index_id)
 	LockRelationOid(index_id, AccessShareLock);
 }
 
+bool
+BfIsOfMethod(Relation relation, const char *method)
+{
+	return relation->rd_index != NULL && relation->rd_rel->relam == get_index_am_oid(method, true);
+}
+
 Relation
 BfOpenIndexAsUser(Oid index_id, const char *method)
 {
@@ -105,7 +111,7 @@ BfOpenIndexAsUser(Oid index_id, const char *method)
 	if (index == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("index with OID %u does not exist", index_id));
-	if (index->rd_index == NULL || index->rd_rel->relam != get_index_am_oid(method, true))
+	if (!BfIsOfMethod(index, method))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("\"%s\" is not a %s index", RelationGetRelationName(index), method),
 				errhint("Name an index made by CREATE INDEX ... USING %s.", method));

@@ -13,6 +13,8 @@
 /* Locks it and its table, if they exist. */
 extern void BfLockIndex(Oid index_id);
 
+extern bool BfIsOfMethod(Relation relation, const char *method);
+
 /* Raises an error unless it is of this access method, and the current user may consult it. */
 extern Relation BfOpenIndexAsUser(Oid index_id, const char *method);
 

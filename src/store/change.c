@@ -106,6 +106,7 @@ BfEndChange(BfPageChange *change)
 		if (BfCloseHole(change->page))
 			for (size_t i = 0; i < sizeof(LocationIndex); i++)
 				BfNoteByte(change, offsetof(PageHeaderData, pd_lower) + i);
+		BfCheckPageIsDefined(change->page);
 		MarkBufferDirty(change->buffer);
 		if (RelationNeedsWAL(change->relation))
 			Log(change);

@@ -11,6 +11,7 @@
 static void
 WriteWholePage(Relation relation, ForkNumber fork, Buffer buffer, const char *image)
 {
+	BfCheckPageIsDefined(image);
 	START_CRIT_SECTION();
 	memcpy(BufferGetPage(buffer), image, BLCKSZ);
 	MarkBufferDirty(buffer);

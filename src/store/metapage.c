@@ -28,6 +28,7 @@ BfWriteMetaPage(Page page, const BfMetaFormat *format, const void *meta)
 	memcpy(stored, meta, format->size);
 	*stored = (BfMetaHeader){format->magic, format->version, Checksum(stored, format)};
 	((PageHeader) page)->pd_lower = (char *) stored + format->size - page;
+	BfCheckPageIsDefined(page);
 }
 
 void

@@ -11,6 +11,7 @@
 #include "compat.h"
 
 #include "storage/bufmgr.h"
+#include "utils/memdebug.h"
 #include "utils/rel.h"
 
 /* Bits start a cache line into the page, as pages themselves are aligned. */
@@ -36,6 +37,12 @@ extern Buffer BfLockBitPage(Relation relation, BlockNumber number, int mode,
 
 /* An empty bit page.  Its bits and owner words are all in the hole that WAL leaves out. */
 extern void BfInitBitPage(Page page, BlockNumber number);
+
+/*
+ * For each page that we change.  Valgrind cannot object when it is written out, as
+ * the server's own padding has to be excused there.
+ */
+#define BfCheckPageIsDefined(page) VALGRIND_CHECK_MEM_IS_DEFINED(page, BLCKSZ)
 
 /* Closes that hole, as must be done before either is set.  Returns false if it was closed. */
 static inline bool

@@ -7,7 +7,7 @@
 need_postgres
 need_packages valgrind
 open_sandbox
-install_extension
+install_extension COPT=-DUSE_VALGRIND
 create_cluster checked 'jit = off' 'autovacuum = off'
 
 cat >"$sandbox/postgres" <<SCRIPT

@@ -5,7 +5,7 @@
  * A layer's pages are in the order of their hashes.  So when the filter is
  * written one range of pages at a time, each range reads only a few files.
  */
-#include "index/spool.h"
+#include "store/spool.h"
 
 #include "miscadmin.h"
 

@@ -1,0 +1,14 @@
+
+-- Watching the indexes
+
+CREATE FUNCTION bloomfilter_index_stat(
+    index regclass,
+    OUT layers integer,
+    OUT estimated_keys bigint,
+    OUT current_fpr float8,
+    OUT advice text
+)
+    AS 'MODULE_PATHNAME'
+    LANGUAGE c VOLATILE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION bloomfilter_index_stat(regclass) IS
+    'samples a live filter for bf_stat_indexes';
