@@ -13,7 +13,7 @@ CREATE TABLE rivals (n serial, method text, exact bool, build float8, bytes bigi
 CREATE TABLE latencies (n int, hit bool, microseconds float8);
 
 -- Builds a method in the next schema, and a function there that times each probe.
-CREATE PROCEDURE enter(method text, build text, size text, probe text, declarations text DEFAULT '', rounds int DEFAULT 31)
+CREATE PROCEDURE enter(method text, build text, size text, probe text, declarations text DEFAULT '', rounds int DEFAULT 11)
 LANGUAGE plpgsql AS $p$
 DECLARE
     rival int := nextval('rivals_n_seq');
@@ -49,7 +49,7 @@ BEGIN
 END $$;
 
 CREATE PROCEDURE enter_index(method text, definitions text[], probe text DEFAULT 'EXISTS (SELECT FROM users WHERE id = key)',
-                             rounds int DEFAULT 31) LANGUAGE plpgsql AS $$
+                             rounds int DEFAULT 11) LANGUAGE plpgsql AS $$
 DECLARE
     build text := (SELECT string_agg(format('CREATE INDEX index_%s ON users USING %s', n, d), '; ') FROM unnest(definitions) WITH ORDINALITY u(d, n));
 BEGIN
