@@ -68,7 +68,7 @@ Recheck(IndexSite *site, const Circumstances *now)
 	}
 	index = BfOpenIndexAsUser(now->index, BF_INDEX_METHOD);
 	BfInitIndexEncoder(&site->indexed, index, site->argument.home);
-	leaves = BfLockLeafIndexes(index, &site->complete);
+	leaves = BfLockLeafIndexes(index);
 	site->complete = BfRowsElsewhere(index, leaves) == NULL;
 	relation_close(index, NoLock);
 

@@ -30,42 +30,17 @@ ReadShape(Relation index, BfIndexMeta *meta, BfFilter *filter)
 	BfShapeOfIndex(meta, filter);
 }
 
-static void
-StartInfo(FunctionCallInfo fcinfo)
-{
-	FuncCallContext *calls = SRF_FIRSTCALL_INIT();
-	MemoryContext caller = MemoryContextSwitchTo(calls->multi_call_memory_ctx);
-	Relation index;
-	bool complete;
-
-	AcceptInvalidationMessages();
-	index = BfOpenIndexAsUser(PG_GETARG_OID(0), BF_INDEX_METHOD);
-	calls->user_fctx = BfLockLeafIndexes(index, &complete);
-	relation_close(index, NoLock);
-	get_call_result_type(fcinfo, NULL, &calls->tuple_desc);
-	BlessTupleDesc(calls->tuple_desc);
-	MemoryContextSwitchTo(caller);
-}
-
 BF_FUNCTION(bf_index_info);
 Datum
 bf_index_info(PG_FUNCTION_ARGS)
 {
-	FuncCallContext *calls;
-	Relation index = NULL;
+	Relation index = BfNextLeaf(fcinfo, BF_INDEX_METHOD);
+	FuncCallContext *calls = SRF_PERCALL_SETUP();
 	BfIndexMeta meta;
 	BfFilter filter;
 	Datum values[1 + BF_INFO_COLUMNS];
 	bool nulls[1 + BF_INFO_COLUMNS] = {false};
 
-	if (SRF_IS_FIRSTCALL())
-		StartInfo(fcinfo);
-	calls = SRF_PERCALL_SETUP();
-	while (index == NULL && calls->user_fctx != NIL)
-	{
-		index = BfTryOpenLeaf(linitial_oid((List *) calls->user_fctx));
-		calls->user_fctx = list_delete_first(calls->user_fctx);
-	}
 	if (index == NULL)
 		SRF_RETURN_DONE(calls);
 

@@ -16,10 +16,12 @@
 #include "catalog/pg_authid.h"
 #include "catalog/pg_inherits.h"
 #include "commands/defrem.h"
+#include "funcapi.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 
@@ -137,18 +139,16 @@ BfOpenIndexAsUser(Oid index_id, const char *method)
 }
 
 List *
-BfLockLeafIndexes(Relation index, bool *complete)
+BfLockLeafIndexes(Relation index)
 {
 	List *leaves = NIL;
 	ListCell *cell;
 
-	*complete = true;
 	if (index->rd_rel->relkind != RELKIND_PARTITIONED_INDEX)
 		return list_make1_oid(RelationGetRelid(index));
 
-	foreach (cell, find_all_inheritors(index->rd_index->indrelid, AccessShareLock, NULL))
-		if (get_rel_relkind(lfirst_oid(cell)) == RELKIND_FOREIGN_TABLE)
-			*complete = false;
+	/* Tables before indexes, and parents first, as a query locks them. */
+	find_all_inheritors(index->rd_index->indrelid, AccessShareLock, NULL);
 
 	/* Unlike the list of tables, this includes a partition that is being detached. */
 	foreach (cell, find_all_inheritors(RelationGetRelid(index), NoLock, NULL))
@@ -168,6 +168,36 @@ BfTryOpenLeaf(Oid index_id)
 
 	if (index != NULL)
 		BfCheckReadable(index);
+	return index;
+}
+
+Relation
+BfNextLeaf(FunctionCallInfo fcinfo, const char *method)
+{
+	FuncCallContext *calls;
+	Relation index = NULL;
+
+	if (SRF_IS_FIRSTCALL())
+	{
+		MemoryContext caller;
+		Relation named;
+
+		calls = SRF_FIRSTCALL_INIT();
+		caller = MemoryContextSwitchTo(calls->multi_call_memory_ctx);
+		AcceptInvalidationMessages();
+		named = BfOpenIndexAsUser(PG_GETARG_OID(0), method);
+		calls->user_fctx = BfLockLeafIndexes(named);
+		relation_close(named, NoLock);
+		get_call_result_type(fcinfo, NULL, &calls->tuple_desc);
+		BlessTupleDesc(calls->tuple_desc);
+		MemoryContextSwitchTo(caller);
+	}
+	calls = SRF_PERCALL_SETUP();
+	while (index == NULL && calls->user_fctx != NIL)
+	{
+		index = BfTryOpenLeaf(linitial_oid((List *) calls->user_fctx));
+		calls->user_fctx = list_delete_first(calls->user_fctx);
+	}
 	return index;
 }
 

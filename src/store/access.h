@@ -20,13 +20,18 @@ extern Relation BfOpenIndexAsUser(Oid index_id, const char *method);
 
 /*
  * The OIDs of the indexes that hold its keys: itself, or those of the leaf
- * partitions.  They and their tables are locked.  *complete is false if some
- * partition can have no index.
+ * partitions.  They and their tables are locked.
  */
-extern List *BfLockLeafIndexes(Relation index, bool *complete);
+extern List *BfLockLeafIndexes(Relation index);
 
 /* Opens one of those, unless it has been dropped. */
 extern Relation BfTryOpenLeaf(Oid index_id);
+
+/*
+ * For a set-returning function of an index, with a row for each of its leaves.  This
+ * makes the first call's set-up, tuple_desc included.  Returns NULL after the last.
+ */
+extern Relation BfNextLeaf(FunctionCallInfo fcinfo, const char *method);
 
 /* Raises an error for another session's temporary relation, or an unlogged one on a standby. */
 extern void BfCheckReadable(Relation relation);

@@ -3,8 +3,10 @@
 
 CREATE FUNCTION bloomfilter_index_stat(
     index regclass,
+    OUT bytes bigint,
     OUT layers integer,
     OUT estimated_keys bigint,
+    OUT live_rows bigint,
     OUT current_fpr float8,
     OUT advice text
 )
