@@ -32,7 +32,7 @@ SELECT round(100 * bf_fpr(1000, 7, 100)::numeric, 2) AS "0.82", round(100 * bf_f
 -- Wild parameters, through every function that takes them.
 SELECT arguments, pg_temp.try(format(call, arguments)) AS error, count(*) AS functions
 FROM unnest(ARRAY['10, 0', '10, 1', '10, 2', '10, -0.5', $$10, 'NaN'$$, $$10, 'Infinity'$$, '10, 9e-10', '0', '-1',
-                  '4294967297', '9223372036854775807', $$10, 0.1, 'cuckoo'$$, $$10, 0.1, 'shapeless'$$])
+                  '9223372036854775807', $$10, 0.1, 'cuckoo'$$, $$10, 0.1, 'shapeless'$$])
          WITH ORDINALITY a(arguments, n),
      unnest(ARRAY['SELECT bf_create(%s)', 'SELECT bf_plan(%s)', 'SELECT bf_agg(1, %s)']) call
 GROUP BY n, 1, 2 ORDER BY n;
@@ -40,8 +40,12 @@ SELECT pg_temp.try(format('SELECT bf_create(9223372036854775807, 1e-9, %L)', kin
 SELECT pg_temp.try('SELECT ' || call)
 FROM unnest(ARRAY['bf_create_classic(0, 1)', 'bf_create_classic(9223372036854775807, 1)', 'bf_create_classic(64, 0)',
                   'bf_create_classic(64, 256)', 'bf_fpr(0, 1, 1)', 'bf_fpr(1, 0, 1)', 'bf_fpr(1, 1, -1)']) call;
+SELECT bf_create(4294967297);
 SELECT bf_create(1000, 1);
 SELECT bf_create(500000000);
+
+-- A plan allocates nothing, so it may be larger than a value.
+SELECT kind, round(bytes / 1e9, 2) AS gigabytes FROM unnest('{blocked,classic,counting,scalable,static}'::text[]) kind, bf_plan(900000000, 0.001, kind);
 
 -- Every object is described, and every function of the type is immutable and parallel safe.
 SELECT pg_describe_object(classid, objid, 0) AS undescribed

@@ -172,7 +172,7 @@ Design(double fpr)
 	}
 }
 
-/* A design takes up to milliseconds and a process meets few rates, so remember them. */
+/* A design takes up to milliseconds and a thread meets few rates, so each remembers its own. */
 BfBlockDesign
 BfDesignBlock(double fpr)
 {
@@ -180,9 +180,9 @@ BfDesignBlock(double fpr)
 	{
 		REMEMBERED = 64
 	};
-	static double rates[REMEMBERED];
-	static BfBlockDesign designs[REMEMBERED];
-	static int oldest;
+	static _Thread_local double rates[REMEMBERED];
+	static _Thread_local BfBlockDesign designs[REMEMBERED];
+	static _Thread_local int oldest;
 	int slot;
 
 	for (slot = 0; slot < REMEMBERED; slot++)

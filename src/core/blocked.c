@@ -69,6 +69,15 @@ BfBlockedProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bo
 	bf_kernel->probe_batch(layer, hashes, count, found);
 }
 
+bool
+BfBlockedProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
+{
+	BfLayer part =
+		BfFetchBlock(layer, BfBlockOf(layer, hash.first), BfBlockBytes(layer), fetch, source);
+
+	return BfBlockedProbe(&part, hash);
+}
+
 static void
 Add(BfFilter *filter, const BfHash *hashes, size_t count)
 {
@@ -97,6 +106,7 @@ const BfKind bf_blocked = {
 	.name = "blocked",
 	.id = 1,
 	.cell_bits = 1,
+	.classes = BF_COMMON_CLASSES,
 	.hash = BfHashXxh3,
 	.plan = BfBlockedPlan,
 	.shape_is_valid = BfBlockedShapeIsValid,
@@ -105,6 +115,7 @@ const BfKind bf_blocked = {
 	.locate = BfBlockedLocate,
 	.probe = BfBlockedProbe,
 	.probe_batch = BfBlockedProbeBatch,
+	.probe_ranges = BfBlockedProbeRanges,
 	.add = Add,
 	.count_set = BfCountBits,
 	.unite = BfUniteBits,

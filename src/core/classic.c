@@ -80,6 +80,19 @@ ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found
 		found[i] |= Probe(layer, hashes[i]);
 }
 
+static bool
+ProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
+{
+	for (int nth = 0; nth < layer->hashes; nth++)
+	{
+		uint64_t bit = NthBit(hash, nth, BfLayerCells(layer));
+
+		if (!BfTestBit(fetch(source, bit / 8, 1), bit % 8))
+			return false;
+	}
+	return true;
+}
+
 static void
 Add(BfFilter *filter, const BfHash *hashes, size_t count)
 {
@@ -97,6 +110,7 @@ const BfKind bf_classic = {
 	.id = 2,
 	.cell_bits = 1,
 	.wide_hash = true,
+	.classes = BF_COMMON_CLASSES | BF_CLASS_BIT(BF_CLASS_GUAVA_INTEGER),
 	.hash = BfHashMurmur3,
 	.plan = Plan,
 	.shape_is_valid = ShapeIsValid,
@@ -105,6 +119,7 @@ const BfKind bf_classic = {
 	.locate = Locate,
 	.probe = Probe,
 	.probe_batch = ProbeBatch,
+	.probe_ranges = ProbeRanges,
 	.add = Add,
 	.count_set = BfCountBits,
 	.unite = BfUniteBits,

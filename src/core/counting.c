@@ -53,6 +53,15 @@ ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found
 		found[i] |= Probe(layer, hashes[i]);
 }
 
+static bool
+ProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
+{
+	BfLayer part = BfFetchBlock(layer, BfBlockOf(layer, hash.first),
+								(size_t) 1 << (layer->block_shift - 1), fetch, source);
+
+	return Probe(&part, hash);
+}
+
 static void
 Add(BfFilter *filter, const BfHash *hashes, size_t count)
 {
@@ -136,6 +145,7 @@ const BfKind bf_counting = {
 	.name = "counting",
 	.id = 3,
 	.cell_bits = 4,
+	.classes = BF_COMMON_CLASSES,
 	.hash = BfHashXxh3,
 	.plan = BfBlockedPlan,
 	.shape_is_valid = BfBlockedShapeIsValid,
@@ -144,6 +154,7 @@ const BfKind bf_counting = {
 	.locate = BfBlockedLocate,
 	.probe = Probe,
 	.probe_batch = ProbeBatch,
+	.probe_ranges = ProbeRanges,
 	.add = Add,
 	.count_set = CountSet,
 	.remove = Remove,

@@ -25,6 +25,8 @@ BfEstimateKeys(const BfKind *kind, const BfLayer *layer)
 	/* A saturated layer could hold any number; count it as half a cell short. */
 	double fill = fmin((double) layer->set, cells - 0.5) / cells;
 
+	if (kind->add == NULL)
+		return (double) layer->keys;
 	return layer->set == 0 ? 0 : log1p(-fill) / log1p(-kind->hit_chance(layer));
 }
 
@@ -56,12 +58,13 @@ SetAtCapacity(const BfFilter *filter)
 	const BfLayer *layer = &filter->layers[0];
 	double capacity = (double) filter->capacity;
 	double cells = (double) BfLayerCells(layer);
-	double expected = cells * BfExpectedFill(filter->kind, layer, capacity);
 	double deviation = sqrt(cells) * 0.32; /* the greatest at any fill */
 
-	if (filter->fpr == 0 || filter->kind->grows)
+	if (filter->fpr == 0 || filter->kind->grows || filter->kind->add == NULL)
 		return UINT64_MAX;
-	return (uint64_t) fmin(capacity * layer->hashes, expected + LUCK * deviation);
+	return (uint64_t) fmin(capacity * layer->hashes,
+						   cells * BfExpectedFill(filter->kind, layer, capacity) +
+							   LUCK * deviation);
 }
 
 static bool
@@ -73,7 +76,7 @@ RateIsTooHigh(const BfFilter *filter, uint64_t set)
 	return LayerRate(filter->kind, &layer) > fmin(2 * filter->fpr, (1 + filter->fpr) / 2);
 }
 
-/* A rate takes up to a millisecond to work out, so the verdicts on recent shapes are kept. */
+/* A rate takes up to a millisecond to work out, so each thread keeps its recent verdicts. */
 typedef struct Verdicts
 {
 	const BfKind *kind;
@@ -87,8 +90,8 @@ typedef struct Verdicts
 static Verdicts *
 VerdictsOn(const BfFilter *filter)
 {
-	static Verdicts recent[REMEMBERED_SHAPES];
-	static int oldest;
+	static _Thread_local Verdicts recent[REMEMBERED_SHAPES];
+	static _Thread_local int oldest;
 	Verdicts *verdicts;
 
 	for (verdicts = recent; verdicts < recent + REMEMBERED_SHAPES; verdicts++)

@@ -4,14 +4,12 @@
  */
 #include "core/filter.h"
 
-#include "core/format.h"
-
 #define GROWTH_FACTOR 2
 
 const BfKind bf_shapeless = {.name = "shapeless", .id = 0, .cell_bits = 1, .hash = BfHashXxh3};
 
-const BfKind *const bf_kinds[BF_KIND_COUNT] = {&bf_shapeless, &bf_blocked, &bf_classic,
-											   &bf_counting, &bf_scalable};
+const BfKind *const bf_kinds[BF_KIND_COUNT] = {
+	&bf_shapeless, &bf_blocked, &bf_classic, &bf_counting, &bf_scalable, &bf_static, &bf_parquet};
 
 void
 BfInitFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr)
@@ -22,6 +20,23 @@ BfInitFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr
 	filter->known_fine = 0;
 	filter->layer_count = 0;
 	BfSetKeyClass(&filter->key_type, BF_CLASS_NONE);
+}
+
+uint64_t
+BfStoredSize(const BfFilter *filter)
+{
+	uint64_t size = BfHeaderSize(filter) + BF_CHECKSUM_BYTES;
+
+	for (int i = 0; i < filter->layer_count; i++)
+		size += BfLayerBytes(filter->kind, &filter->layers[i]);
+	return size;
+}
+
+int64_t
+BfSpareBytes(const BfFilter *filter)
+{
+	return (int64_t) (BF_MAX_BYTES - BfStoredSize(filter)) -
+		   (BF_MAX_FIELDS - filter->key_type.field_count);
 }
 
 static bool
@@ -42,37 +57,74 @@ BfPlanNextLayer(const BfFilter *filter, BfLayer *layer)
 }
 
 bool
-BfPlanFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr)
+BfPlanUnlimited(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr)
 {
 	BfInitFilter(filter, kind, capacity, fpr);
-	if (!BfPlanNextLayer(filter, &filter->layers[0]))
+	filter->layer_count = kind->plan(&filter->layers[0], capacity, fpr, 0) ? 1 : 0;
+	return filter->layer_count > 0;
+}
+
+bool
+BfPlanFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr)
+{
+	return BfPlanUnlimited(filter, kind, capacity, fpr) && BfSpareBytes(filter) >= 0;
+}
+
+bool
+BfPlanShape(BfFilter *filter, const BfKind *kind, BfLayer shape)
+{
+	BfInitFilter(filter, kind, 0, 0);
+	if (!LayerFits(filter, &shape))
 		return false;
-	filter->layer_count = 1;
+	filter->layers[filter->layer_count++] = shape;
 	return true;
 }
 
 bool
 BfPlanClassic(BfFilter *filter, uint64_t words, uint8_t hashes)
 {
-	BfInitFilter(filter, &bf_classic, 0, 0);
-	filter->layers[0] = (BfLayer){
+	BfLayer shape = {
 		.blocks = (uint32_t) words, .block_shift = BF_CLASSIC_WORD_SHIFT, .hashes = hashes};
-	if (words > UINT32_MAX || !LayerFits(filter, &filter->layers[0]))
-		return false;
-	filter->layer_count = 1;
-	return true;
+
+	return words <= UINT32_MAX && BfPlanShape(filter, &bf_classic, shape);
 }
 
 uint64_t
-BfMaxCapacity(const BfKind *kind, double fpr)
+BfMaxCapacity(BfPlanner planner, const BfKind *kind, double fpr)
 {
 	BfFilter filter;
 	uint64_t capacity = 0;
 
-	for (uint64_t step = UINT64_C(1) << 32; step > 0; step /= 2)
-		if (BfPlanFilter(&filter, kind, capacity + step, fpr))
+	for (uint64_t step = UINT64_C(1) << 48; step > 0; step /= 2)
+		if (planner(&filter, kind, capacity + step, fpr))
 			capacity += step;
 	return capacity;
+}
+
+bool
+BfAddAndGrow(BfFilter *filter, const BfHash *hashes, size_t count,
+			 uint8_t *(*allocate)(size_t length))
+{
+	while (count > 0)
+	{
+		size_t batch = count < BfRoom(filter) ? count : (size_t) BfRoom(filter);
+		BfLayer layer;
+
+		if (batch > 0)
+			filter->kind->add(filter, hashes, batch);
+		else if (BfContains(filter, *hashes))
+			batch = 1;
+		else if (BfPlanNextLayer(filter, &layer))
+		{
+			layer.data = allocate(BfLayerBytes(filter->kind, &layer));
+			filter->layers[filter->layer_count++] = layer;
+		}
+		else
+			return false;
+		hashes += batch;
+		count -= batch;
+	}
+	return true;
 }
 
 void

@@ -20,6 +20,13 @@
 /* The hex form of this many bytes still fits in PostgreSQL's 1 GB allocations. */
 #define BF_MAX_BYTES (UINT64_C(480) << 20)
 
+/* What a filter takes when stored, besides its data. */
+#define BF_FIXED_HEADER_BYTES 32
+#define BF_LAYER_HEADER_BYTES 24
+#define BF_CHECKSUM_BYTES 8
+#define BF_MAX_HEADER_BYTES                                                                        \
+	(BF_FIXED_HEADER_BYTES + BF_MAX_FIELDS + BF_MAX_LAYERS * BF_LAYER_HEADER_BYTES)
+
 typedef struct BfFilter
 {
 	const BfKind *kind;
@@ -37,8 +44,35 @@ typedef struct BfFilter
 extern void BfInitFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
 extern bool BfPlanFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
 extern bool BfPlanClassic(BfFilter *filter, uint64_t words, uint8_t hashes);
+extern bool BfPlanShape(BfFilter *filter, const BfKind *kind,
+						BfLayer shape); /* no capacity or rate */
 extern bool BfPlanNextLayer(const BfFilter *filter, BfLayer *layer);
-extern uint64_t BfMaxCapacity(const BfKind *kind, double fpr);
+
+/* BfPlanFilter() for a shape that will get no data, and so may be past BF_MAX_BYTES. */
+extern bool BfPlanUnlimited(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
+
+typedef bool (*BfPlanner)(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
+extern uint64_t BfMaxCapacity(BfPlanner planner, const BfKind *kind, double fpr);
+
+/* Where the first layer's data begins. */
+static inline size_t
+BfHeaderSize(const BfFilter *filter)
+{
+	return BF_FIXED_HEADER_BYTES + filter->key_type.field_count +
+		   (size_t) filter->layer_count * BF_LAYER_HEADER_BYTES;
+}
+
+extern uint64_t BfStoredSize(const BfFilter *filter);
+
+/* How far the filter is below BF_MAX_BYTES, keeping room for a row key that it may learn later. */
+extern int64_t BfSpareBytes(const BfFilter *filter);
+
+/*
+ * Adds keys to a kind that has add(), and layers to one that grows.  "allocate" gives a layer
+ * zeroed data.  False if the filter needs a layer that it cannot have.
+ */
+extern bool BfAddAndGrow(BfFilter *filter, const BfHash *hashes, size_t count,
+						 uint8_t *(*allocate)(size_t length));
 
 extern void BfContainsBatch(const BfFilter *filter, const BfHash *hashes, size_t count,
 							bool *found);
@@ -80,7 +114,7 @@ BfRoom(const BfFilter *filter)
 {
 	const BfLayer *last;
 
-	if (filter->layer_count == 0)
+	if (filter->layer_count == 0 || filter->kind->add == NULL)
 		return 0;
 	last = &filter->layers[filter->layer_count - 1];
 	return filter->kind->grows ? last->capacity - last->keys : UINT64_MAX;

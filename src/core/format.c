@@ -33,23 +33,6 @@ enum LayerOffset
 
 static const uint8_t magic[2] = {'B', 'F'};
 
-uint64_t
-BfStoredSize(const BfFilter *filter)
-{
-	uint64_t size = BfHeaderSize(filter) + BF_CHECKSUM_BYTES;
-
-	for (int i = 0; i < filter->layer_count; i++)
-		size += BfLayerBytes(filter->kind, &filter->layers[i]);
-	return size;
-}
-
-int64_t
-BfSpareBytes(const BfFilter *filter)
-{
-	return (int64_t) (BF_MAX_BYTES - BfStoredSize(filter)) -
-		   (BF_MAX_FIELDS - filter->key_type.field_count);
-}
-
 void
 BfWrite(const BfFilter *filter, uint8_t *bytes)
 {
@@ -94,9 +77,7 @@ ReadKeyType(BfFilter *filter, const uint8_t *bytes)
 
 	if (type->key_class >= BF_CLASS_COUNT)
 		return "The key class is unknown.";
-	if ((type->key_class == BF_CLASS_GUAVA_INTEGER && filter->kind != &bf_classic) ||
-		type->key_class == BF_CLASS_PARQUET_REAL || type->key_class == BF_CLASS_PARQUET_DOUBLE ||
-		(type->key_class != BF_CLASS_NONE && filter->kind == &bf_shapeless))
+	if (!BfKindTakes(filter->kind, type->key_class))
 		return "The key class does not suit the kind.";
 	if ((type->key_class == BF_CLASS_ROW) != (type->field_count > 0))
 		return "The number of fields does not suit the key class.";
@@ -124,13 +105,22 @@ CheckParameters(const BfFilter *filter)
 		return unstated && filter->layer_count == 0 ? NULL : "A shapeless filter has parameters.";
 	if (kind->grows ? filter->layer_count > BF_MAX_LAYERS : filter->layer_count != 1)
 		return "The number of layers does not suit the kind.";
-	if (unstated && kind == &bf_classic)
+	if (unstated && (kind == &bf_classic || kind == &bf_parquet))
 		return NULL;
 	if (filter->capacity == 0 || filter->capacity > UINT32_MAX)
 		return "The capacity is out of range.";
 	if (!(filter->fpr >= BF_MIN_FPR && filter->fpr <= BF_MAX_FPR))
 		return "The rate is out of range.";
 	return NULL;
+}
+
+static bool
+CountsAreValid(const BfFilter *filter, const BfLayer *layer)
+{
+	if (filter->kind == &bf_static)
+		return layer->keys == filter->capacity;
+	return filter->kind->grows == (layer->capacity > 0) && layer->capacity <= BfLayerCells(layer) &&
+		   layer->keys <= layer->capacity;
 }
 
 static const char *
@@ -148,8 +138,7 @@ ReadLayer(const BfFilter *filter, BfLayer *layer, const uint8_t *header)
 		return "A layer's shape is out of range.";
 	if (layer->set > (filter->key_type.key_class == BF_CLASS_NONE ? 0 : BfLayerCells(layer)))
 		return "A layer's count of set cells is out of range.";
-	if (filter->kind->grows != (layer->capacity > 0) || layer->capacity > BfLayerCells(layer) ||
-		layer->keys > layer->capacity)
+	if (!CountsAreValid(filter, layer))
 		return "A layer's capacity or count of keys is out of range.";
 	return NULL;
 }
@@ -227,6 +216,8 @@ BfValidate(BfFilter *filter, const uint8_t *bytes, size_t length)
 
 		if (layer->set != filter->kind->count_set(layer->data, BfLayerBytes(filter->kind, layer)))
 			return "A layer's count of set cells does not match its data.";
+		if (filter->kind->data_is_valid && !filter->kind->data_is_valid(layer))
+			return "A layer's directory is out of order.";
 	}
 	return NULL;
 }

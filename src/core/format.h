@@ -10,24 +10,6 @@
 #include "core/filter.h"
 
 #define BF_FORMAT_VERSION 1
-#define BF_FIXED_HEADER_BYTES 32
-#define BF_LAYER_HEADER_BYTES 24
-#define BF_CHECKSUM_BYTES 8
-#define BF_MAX_HEADER_BYTES                                                                        \
-	(BF_FIXED_HEADER_BYTES + BF_MAX_FIELDS + BF_MAX_LAYERS * BF_LAYER_HEADER_BYTES)
-
-/* Where the first layer's data begins. */
-static inline size_t
-BfHeaderSize(const BfFilter *filter)
-{
-	return BF_FIXED_HEADER_BYTES + filter->key_type.field_count +
-		   (size_t) filter->layer_count * BF_LAYER_HEADER_BYTES;
-}
-
-extern uint64_t BfStoredSize(const BfFilter *filter);
-
-/* How far the filter is below BF_MAX_BYTES, keeping room for a row key that it may learn later. */
-extern int64_t BfSpareBytes(const BfFilter *filter);
 
 /* Writes BfStoredSize() bytes. */
 extern void BfWrite(const BfFilter *filter, uint8_t *bytes);

@@ -1,6 +1,6 @@
 /*
  * hash.c
- *	  XXH3 from xxHash, and MurmurHash3 x64 128 as Guava uses it.  Both unseeded.
+ *	  XXH3 and XXH64 from xxHash, and MurmurHash3 x64 128 as Guava uses it.  All unseeded.
  */
 #include "core/hash.h"
 
@@ -29,6 +29,14 @@ BfHashXxh3(const uint8_t *key, size_t length)
 	if (length == sizeof(uint64_t))
 		return (BfHash){XXH3_64bits(key, sizeof(uint64_t)), 0};
 	return HashAnyLength(key, length);
+}
+
+__attribute__((flatten)) BfHash
+BfHashXxh64(const uint8_t *key, size_t length)
+{
+	if (length == sizeof(uint64_t))
+		return (BfHash){XXH64(key, sizeof(uint64_t), 0), 0};
+	return (BfHash){XXH64(key, length, 0), 0};
 }
 
 uint64_t
@@ -98,4 +106,28 @@ BfHashMurmur3(const uint8_t *key, size_t length)
 	second = Avalanche(second + first);
 	first = Avalanche(first) + second;
 	return (BfHash){first, second + first};
+}
+
+static inline void
+HashEach(BfHashFunction function, const int64_t *keys, size_t count, BfHash *hashes)
+{
+	for (size_t i = 0; i < count; i++)
+	{
+		uint8_t bytes[sizeof(int64_t)];
+
+		BfStore64(bytes, (uint64_t) keys[i]);
+		hashes[i] = function(bytes, sizeof(bytes));
+	}
+}
+
+__attribute__((flatten)) void
+BfHashIntegers(BfHashFunction function, const int64_t *keys, size_t count, BfHash *hashes)
+{
+	/* Where the function is a constant, it is inlined. */
+	if (function == BfHashXxh3)
+		HashEach(BfHashXxh3, keys, count, hashes);
+	else if (function == BfHashXxh64)
+		HashEach(BfHashXxh64, keys, count, hashes);
+	else
+		HashEach(function, keys, count, hashes);
 }

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* All that a filter needs to know of a key.  XXH3 leaves "second" zero. */
+/* All that a filter needs to know of a key.  Only MurmurHash3 fills "second". */
 typedef struct BfHash
 {
 	uint64_t first;
@@ -19,6 +19,11 @@ typedef BfHash (*BfHashFunction)(const uint8_t *key, size_t length);
 
 extern BfHash BfHashXxh3(const uint8_t *key, size_t length);
 extern BfHash BfHashMurmur3(const uint8_t *key, size_t length);
+extern BfHash BfHashXxh64(const uint8_t *key, size_t length);
 extern uint64_t BfChecksum(const void *bytes, size_t length);
+
+/* One of those functions for each of many whole numbers of 8 bytes, without a call for each. */
+extern void BfHashIntegers(BfHashFunction function, const int64_t *keys, size_t count,
+						   BfHash *hashes);
 
 #endif

@@ -4,8 +4,21 @@
  */
 #include "core/kernel.h"
 
-uint32_t bf_low_salts[BF_MAX_BLOCK_HASHES];
-uint32_t bf_high_salts[BF_MAX_BLOCK_HASHES];
+/* The halves of XXH3 of the bytes 0, 1, 2 ..., made odd, so that a client needs no table. */
+const uint32_t bf_low_salts[BF_MAX_BLOCK_HASHES] = {
+	0x074eecdb, 0xeb86ceeb, 0x9e93dfff, 0x156defed, 0x32bf8673, 0x27ae3ee3, 0x08743e95, 0xd0f4811f,
+	0x8ae4972d, 0x7190e2fb, 0xa0c21fdd, 0xf4136257, 0xf51a634b, 0x1538b1c1, 0x11366411, 0xf06f4c53,
+	0x30b63827, 0xdfcdfebd, 0x2e1b3007, 0x5c968615, 0x2fca15cf, 0x7002e98b, 0x59ed14eb, 0xd4ecd3bf,
+	0x690d8fcf, 0x3ed0333b, 0xd13f026f, 0x2a3fa4a9, 0xfbd24c07, 0x24f2a133, 0x889b8aab, 0xd866d0df,
+	0x103cb7cf, 0x55810a1b, 0xac9655b7, 0x41d08141, 0x6d1802c5, 0x1992d721, 0x4d018be7, 0x39c127a3,
+	0x7c7ceb25, 0x5c3e9e09, 0xb7aeed0d, 0x193c3035, 0x54ba457f, 0xc1a20f77, 0x3d735ad3, 0x3285562f};
+const uint32_t bf_high_salts[BF_MAX_BLOCK_HASHES] = {
+	0xc44bdff5, 0xe12ef9d3, 0xc9f42e6d, 0x13e608bd, 0x73b2284b, 0x929e358d, 0xd72f7455, 0x4c5cca45,
+	0xdc4d00f7, 0xde315c89, 0x384868fb, 0x4a4139cb, 0x2661bf6f, 0x8a21d78b, 0xefe50f8d, 0x496deb55,
+	0xea3c7cc9, 0xf319fe2b, 0x32fab815, 0xdd9adf67, 0x324714f7, 0x114dfbd7, 0xf000a86b, 0xd1dce273,
+	0x83e4e2cb, 0x2937a389, 0x662d28d3, 0xc30c306f, 0x48846479, 0xb45bd99b, 0x313c36c7, 0x05087bbf,
+	0xfc1537fd, 0x5fbb498f, 0x277b1947, 0x6a81ae55, 0x7fe0f41f, 0x5ccfbde3, 0xc11d5b41, 0x4a2ce28d,
+	0xa35ca063, 0x1d565839, 0x79d03017, 0xe1e462bd, 0x32cd626f, 0xde2fb8d1, 0xab8a815b, 0x47429295};
 
 const BfKernel *const bf_kernels[] = {
 #ifdef BF_HAVE_X86_KERNELS
@@ -16,21 +29,12 @@ const BfKernel *const bf_kernels[] = {
 	NULL,
 };
 
-const BfKernel *bf_kernel;
+const BfKernel *bf_kernel = &bf_kernel_scalar;
 
 void
 BfKernelInit(void)
 {
 	const BfKernel *const *candidate = bf_kernels;
-
-	/* Hashes of 0, 1, 2 ..., so that a client needs no table of constants. */
-	for (uint8_t nth = 0; nth < BF_MAX_BLOCK_HASHES; nth++)
-	{
-		uint64_t salt = BfHashXxh3(&nth, 1).first;
-
-		bf_low_salts[nth] = (uint32_t) salt | 1;
-		bf_high_salts[nth] = (uint32_t) (salt >> 32) | 1;
-	}
 
 	while (!(*candidate)->supported())
 		candidate++;

@@ -23,6 +23,12 @@ typedef struct BfKernel
 	/* Sets found[i] on a hit and leaves it alone on a miss, so layers can share it. */
 	void (*probe_batch)(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found);
 
+	/* The same for Parquet's split blocks. */
+	void (*split_add_batch)(BfLayer *layer, const BfHash *hashes, size_t count);
+	bool (*split_probe)(const BfLayer *layer, uint64_t hash);
+	void (*split_probe_batch)(const BfLayer *layer, const BfHash *hashes, size_t count,
+							  bool *found);
+
 	/* Lengths are multiples of 8 bytes. */
 	void (*unite)(uint8_t *into, const uint8_t *other, size_t length);
 	void (*intersect)(uint8_t *into, const uint8_t *other, size_t length);
@@ -35,7 +41,7 @@ extern const BfKernel *const bf_kernels[];
 /* The one in use. */
 extern const BfKernel *bf_kernel;
 
-/* Must be called once before anything else in the core. */
+/* Replaces the scalar kernel by the fastest.  Call it before any thread uses the core. */
 extern void BfKernelInit(void);
 
 #ifdef __x86_64__

@@ -4,6 +4,7 @@
  */
 #include "core/bytes.h"
 #include "core/kernel.h"
+#include "core/split_block.h"
 
 #define KERNEL bf_kernel_scalar
 #define KERNEL_NAME "scalar"
@@ -37,6 +38,26 @@ ProbeBlock(const uint8_t *block, uint64_t hash, int hashes, int block_shift)
 		if (nth % 4 == 3 && !all_set)
 			break;
 	}
+	return all_set;
+}
+
+static inline uint32_t
+AddToSplitBlock(uint8_t *block, uint32_t hash)
+{
+	uint32_t fresh = 0;
+
+	for (int word = 0; word < BF_SPLIT_WORDS; word++)
+		fresh += BfSetBit(block, BfCellInSplitBlock(hash, word));
+	return fresh;
+}
+
+static inline bool
+ProbeSplitBlock(const uint8_t *block, uint32_t hash)
+{
+	bool all_set = true;
+
+	for (int word = 0; word < BF_SPLIT_WORDS; word++)
+		all_set &= BfTestBit(block, BfCellInSplitBlock(hash, word));
 	return all_set;
 }
 

@@ -8,6 +8,7 @@
  *	  Supported()
  *	  AddToBlock()			sets a key's bits and returns how many were clear
  *	  ProbeBlock()
+ *	  AddToSplitBlock(), ProbeSplitBlock()	the same for Parquet's blocks
  *
  * The narrowest block is the commonest, and its code is much shorter when the
  * width is a constant.  So it gets a branch of its own.
@@ -105,6 +106,47 @@ ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found
 		ProbeEach(layer, layer->block_shift, hashes, count, found);
 }
 
+static inline uint8_t *
+SplitBlockFor(const BfLayer *layer, uint64_t hash)
+{
+	return layer->data + (size_t) BfSplitBlockOf(layer, hash) * BF_SPLIT_BLOCK_BYTES;
+}
+
+KERNEL_TARGET static void
+SplitAddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
+{
+	BfLayer local = *layer;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(SplitBlockFor(&local, hashes[i + PREFETCH_DISTANCE].first));
+		local.set +=
+			AddToSplitBlock(SplitBlockFor(&local, hashes[i].first), (uint32_t) hashes[i].first);
+	}
+	layer->set = local.set;
+}
+
+KERNEL_TARGET static bool
+SplitProbe(const BfLayer *layer, uint64_t hash)
+{
+	return ProbeSplitBlock(SplitBlockFor(layer, hash), (uint32_t) hash);
+}
+
+KERNEL_TARGET static void
+SplitProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
+{
+	const BfLayer local = *layer;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(SplitBlockFor(&local, hashes[i + PREFETCH_DISTANCE].first));
+		found[i] |=
+			ProbeSplitBlock(SplitBlockFor(&local, hashes[i].first), (uint32_t) hashes[i].first);
+	}
+}
+
 /* The compiler vectorises the next three to the width that the target allows. */
 
 KERNEL_TARGET static void
@@ -138,6 +180,9 @@ const BfKernel KERNEL = {
 	.add_batch = AddBatch,
 	.probe = Probe,
 	.probe_batch = ProbeBatch,
+	.split_add_batch = SplitAddBatch,
+	.split_probe = SplitProbe,
+	.split_probe_batch = SplitProbeBatch,
 	.unite = Unite,
 	.intersect = Intersect,
 	.popcount = Popcount,

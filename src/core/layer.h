@@ -23,13 +23,17 @@ typedef struct BfLayer
 	uint8_t block_shift; /* log2 of the cells in a block */
 	uint8_t hashes;      /* cells for each key */
 	uint64_t set;        /* cells that are not zero */
-	uint64_t capacity;   /* layers of a chain only: keys it may take ... */
-	uint64_t keys;       /* ... and has taken */
+	union
+	{
+		uint64_t capacity;      /* in a chain: the keys that it may take */
+		uint64_t narrow_groups; /* in static: see ribbon.h */
+	};
+	uint64_t keys; /* in both: the keys that it has taken */
 } BfLayer;
 
-/* Multipliers for each half of a hash; filled by BfKernelInit(). */
-extern uint32_t bf_low_salts[BF_MAX_BLOCK_HASHES];
-extern uint32_t bf_high_salts[BF_MAX_BLOCK_HASHES];
+/* Multipliers for each half of a hash. */
+extern const uint32_t bf_low_salts[BF_MAX_BLOCK_HASHES];
+extern const uint32_t bf_high_salts[BF_MAX_BLOCK_HASHES];
 
 static inline uint64_t
 BfLayerCells(const BfLayer *layer)

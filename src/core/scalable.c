@@ -76,6 +76,7 @@ const BfKind bf_scalable = {
 	.id = 4,
 	.cell_bits = 1,
 	.grows = true,
+	.classes = BF_COMMON_CLASSES,
 	.hash = BfHashXxh3,
 	.plan = Plan,
 	.shape_is_valid = BfBlockedShapeIsValid,
@@ -84,6 +85,7 @@ const BfKind bf_scalable = {
 	.locate = BfBlockedLocate,
 	.probe = BfBlockedProbe,
 	.probe_batch = BfBlockedProbeBatch,
+	.probe_ranges = BfBlockedProbeRanges,
 	.add = Add,
 	.count_set = BfCountBits,
 };

@@ -5,17 +5,22 @@
  * A call keeps the collation that the parser found for its arguments, but ROW()
  * keeps none for its fields.  When the planner folds a CASE or COALESCE to one
  * branch, the collation that another branch gave it is lost.  So rows are checked
- * before planning too.
+ * before planning too, as is the key of an aggregate, whose call can take its collation from
+ * another argument.
  */
 #include "key/collation.h"
 
+#include "access/htup_details.h"
 #include "catalog/dependency.h"
+#include "catalog/pg_aggregate.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_proc.h"
 #include "commands/extension.h"
+#include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/planner.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 static planner_hook_type previous_planner_hook;
 
@@ -39,6 +44,50 @@ BfCheckCollation(Oid collation)
 					   get_collation_name(collation)),
 				errdetail("Strings that it calls equal can have different bytes."),
 				errhint("Write key::citext COLLATE \"C\", or lower(key) COLLATE \"C\"."));
+}
+
+static bool
+HasTransition(Oid aggregate, Oid transition)
+{
+	HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
+	bool has;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	has = ((Form_pg_aggregate) GETSTRUCT(tuple))->aggtransfn == transition;
+	ReleaseSysCache(tuple);
+	return has;
+}
+
+/* Nothing says which of a window's functions is calling, so all that could be are checked. */
+static Oid
+WindowKeyCollation(const WindowAggState *window, Oid transition)
+{
+	ListCell *cell;
+
+	foreach (cell, window->funcs)
+	{
+		const WindowFunc *call = ((WindowFuncExprState *) lfirst(cell))->wfunc;
+		Node *key = HasTransition(call->winfnoid, transition) ? linitial(call->args) : NULL;
+
+		if (key && type_is_collatable(exprType(key)))
+			BfCheckCollation(exprCollation(key));
+	}
+	return DEFAULT_COLLATION_OID;
+}
+
+Oid
+BfAggregateKeyCollation(FunctionCallInfo fcinfo)
+{
+	const Aggref *aggregate = AggGetAggref(fcinfo);
+
+	if (IsNondeterministic(PG_GET_COLLATION()))
+		return PG_GET_COLLATION();
+	if (aggregate)
+		return exprCollation((Node *) linitial_node(TargetEntry, aggregate->args)->expr);
+	if (AggCheckCallContext(fcinfo, NULL) == AGG_CONTEXT_WINDOW)
+		return WindowKeyCollation((WindowAggState *) fcinfo->context, fcinfo->flinfo->fn_oid);
+	return PG_GET_COLLATION();
 }
 
 static bool
@@ -75,6 +124,18 @@ CheckArguments(Oid function, List *arguments)
 	}
 }
 
+static void
+CheckAggregate(Oid aggregate, List *arguments)
+{
+	Node *key = arguments != NIL ? linitial(arguments) : NULL;
+
+	if (key && IsA(key, TargetEntry))
+		key = (Node *) ((TargetEntry *) key)->expr;
+	if (IsNondeterministic(exprCollation(key)) && IsOurFunction(aggregate))
+		BfCheckCollation(exprCollation(key));
+	CheckArguments(aggregate, arguments);
+}
+
 static bool
 CheckCalls(Node *node, void *context)
 {
@@ -88,9 +149,9 @@ CheckCalls(Node *node, void *context)
 	else if (IsA(node, OpExpr))
 		CheckArguments(((OpExpr *) node)->opfuncid, ((OpExpr *) node)->args);
 	else if (IsA(node, Aggref))
-		CheckArguments(((Aggref *) node)->aggfnoid, ((Aggref *) node)->args);
+		CheckAggregate(((Aggref *) node)->aggfnoid, ((Aggref *) node)->args);
 	else if (IsA(node, WindowFunc))
-		CheckArguments(((WindowFunc *) node)->winfnoid, ((WindowFunc *) node)->args);
+		CheckAggregate(((WindowFunc *) node)->winfnoid, ((WindowFunc *) node)->args);
 	return expression_tree_walker(node, CheckCalls, context);
 }
 

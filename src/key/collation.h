@@ -11,6 +11,12 @@
 
 extern void BfCheckCollation(Oid collation);
 
+/*
+ * For a transition function: the collation to check its key by.  The call's own is not enough, as
+ * it could be that of another argument.
+ */
+extern Oid BfAggregateKeyCollation(FunctionCallInfo fcinfo);
+
 /* Checks the fields of each ROW() that the query gives to a function of ours. */
 extern void BfCheckRowKeys(Query *query);
 

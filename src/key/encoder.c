@@ -311,9 +311,11 @@ void
 BfReportKeyStatus(BfKeyStatus status)
 {
 	if (status == BF_KEY_NOT_INTEGER)
-		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-				errmsg("key does not fit a filter of class integer"),
-				errhint("A filter imported as integer holds whole numbers of 32 bits only."));
+		ereport(
+			ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+			errmsg("key does not fit a filter of class integer"),
+			errhint(
+				"It holds whole numbers of 32 bits only. For more, build it from bigint keys."));
 	if (status == BF_KEY_NOT_REAL)
 		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 				errmsg("key does not fit a filter of class real"), errhint("Cast it to real."));

@@ -93,6 +93,14 @@ BfHashCommonKey(const BfEncoder *encoder, Datum key, const BfKeyType *target,
 		*hash = function((const uint8 *) VARDATA_ANY(string), VARSIZE_ANY_EXHDR(string));
 		return true;
 	}
+	if (target->key_class == BF_CLASS_GUAVA_INTEGER && encoder->source == BF_SOURCE_INT4)
+	{
+		uint8 bytes[sizeof(int32)];
+
+		BfStore32(bytes, (uint32) DatumGetInt32(key));
+		*hash = function(bytes, sizeof(bytes));
+		return true;
+	}
 	if (target->key_class == BF_CLASS_UUID && encoder->source == BF_SOURCE_UUID)
 	{
 		*hash = function(DatumGetUUIDP(key)->data, UUID_LEN);

@@ -121,6 +121,12 @@ BfLiteralOf(Datum value, BfSource source)
 	return source == BF_SOURCE_TEXT ? TextDatumGetCString(value) : DatumGetCString(value);
 }
 
+const char *
+BfSourceName(BfSource source)
+{
+	return source == BF_SOURCE_CITEXT ? "citext" : format_type_be(sources[source].type);
+}
+
 char *
 BfKeyTypeName(const BfKeyType *type)
 {

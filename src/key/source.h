@@ -57,6 +57,7 @@ BfFloatOf(Datum value, BfSource source)
 	return source == BF_SOURCE_FLOAT4 ? DatumGetFloat4(value) : DatumGetFloat8(value);
 }
 
+extern const char *BfSourceName(BfSource source);
 extern char *BfKeyTypeName(const BfKeyType *type);
 
 #endif

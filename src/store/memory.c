@@ -8,8 +8,6 @@
 
 #include "miscadmin.h"
 
-#include "core/format.h"
-
 /* The narrowest block.  Aligned to it, a probe touches one cache line and not two. */
 #define DATA_ALIGNMENT 64
 
@@ -27,25 +25,28 @@ BfAdviseHugePages(void *memory, size_t length)
 #endif
 }
 
-static void
-AllocateLayer(const BfKind *kind, BfLayer *layer, const uint8 *contents)
+static uint8_t *
+AllocateData(size_t length)
 {
-	size_t length = BfLayerBytes(kind, layer);
+	uint8 *data;
 
 	CHECK_FOR_INTERRUPTS();
-	layer->data = (uint8 *) TYPEALIGN(DATA_ALIGNMENT, palloc(length + DATA_ALIGNMENT - 1));
-	BfAdviseHugePages(layer->data, length);
-	if (contents)
-		memcpy(layer->data, contents, length);
-	else
-		memset(layer->data, 0, length);
+	data = (uint8 *) TYPEALIGN(DATA_ALIGNMENT, palloc(length + DATA_ALIGNMENT - 1));
+	BfAdviseHugePages(data, length);
+	return data;
+}
+
+static uint8_t *
+AllocateZeroed(size_t length)
+{
+	return memset(AllocateData(length), 0, length);
 }
 
 void
 BfAllocate(BfFilter *filter)
 {
 	for (int i = 0; i < filter->layer_count; i++)
-		AllocateLayer(filter->kind, &filter->layers[i], NULL);
+		filter->layers[i].data = AllocateZeroed(BfLayerBytes(filter->kind, &filter->layers[i]));
 }
 
 void
@@ -53,40 +54,27 @@ BfCopy(BfFilter *copy, const BfFilter *original)
 {
 	*copy = *original;
 	for (int i = 0; i < copy->layer_count; i++)
-		AllocateLayer(copy->kind, &copy->layers[i], original->layers[i].data);
-}
+	{
+		BfLayer *layer = &copy->layers[i];
+		size_t length = BfLayerBytes(copy->kind, layer);
 
-static void
-Grow(BfFilter *filter)
-{
-	BfLayer layer;
-
-	if (!BfPlanNextLayer(filter, &layer))
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("scalable filter is full and cannot grow"),
-				errdetail(
-					"It has %d layers in %llu bytes. A value holds at most %d layers and 480 MiB.",
-					filter->layer_count, (unsigned long long) BfStoredSize(filter), BF_MAX_LAYERS),
-				errhint("Split the keys among several filters, or use a bloomfilter index."));
-	AllocateLayer(filter->kind, &layer, NULL);
-	filter->layers[filter->layer_count++] = layer;
+		layer->data = memcpy(AllocateData(length), layer->data, length);
+	}
 }
 
 void
 BfAddHashes(BfFilter *filter, const BfHash *hashes, size_t count)
 {
-	while (count > 0)
+	for (size_t done = 0; done < count; done += BF_BATCH)
 	{
-		size_t batch = Min(Min(count, BF_BATCH), BfRoom(filter));
-
 		CHECK_FOR_INTERRUPTS();
-		if (batch > 0)
-			filter->kind->add(filter, hashes, batch);
-		else if (BfContains(filter, *hashes))
-			batch = 1;
-		else
-			Grow(filter);
-		hashes += batch;
-		count -= batch;
+		if (!BfAddAndGrow(filter, hashes + done, Min(count - done, BF_BATCH), AllocateZeroed))
+			ereport(
+				ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("scalable filter is full and cannot grow"),
+				errdetail(
+					"It has %d layers in %llu bytes. A value holds at most %d layers and 480 MiB.",
+					filter->layer_count, (unsigned long long) BfStoredSize(filter), BF_MAX_LAYERS),
+				errhint("Split the keys among several filters, or use a bloomfilter index."));
 	}
 }

@@ -5,16 +5,14 @@
 #include "compat.h"
 
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
-#include "utils/memutils.h"
 
-#include "core/estimate.h"
+#include "key/collation.h"
 #include "key/encoder.h"
-#include "type/builder.h"
-#include "type/datum.h"
 #include "store/memory.h"
 #include "type/checks.h"
+#include "type/datum.h"
 #include "type/parameters.h"
+#include "type/partial.h"
 
 enum TransitionArgument
 {
@@ -44,27 +42,10 @@ ReturnState(FunctionCallInfo fcinfo, void *state)
 	PG_RETURN_POINTER(state);
 }
 
-/* A callback to this in a query's memory marks that the query has warned. */
-static void
-WarnedMark(void *unused)
-{
-}
-
-static bool
-HasWarned(MemoryContext query)
-{
-	for (const MemoryContextCallback *callback = query->reset_cbs; callback;
-		 callback = callback->next)
-		if (callback->func == WarnedMark)
-			return true;
-	return false;
-}
-
 /* An aggregate's result; NULL stands for no rows. */
 static Datum
 Finish(FunctionCallInfo fcinfo, const BfFilter *filter)
 {
-	MemoryContext query = fcinfo->flinfo->fn_mcxt;
 	BfFilter shapeless;
 
 	if (filter == NULL)
@@ -72,16 +53,7 @@ Finish(FunctionCallInfo fcinfo, const BfFilter *filter)
 		BfInitFilter(&shapeless, &bf_shapeless, 0, 0);
 		return BfToDatum(&shapeless);
 	}
-
-	/* Once for the query, however many groups and aggregates it has. */
-	if (!HasWarned(query) && BfIsOverfull(filter))
-	{
-		MemoryContextCallback *mark = MemoryContextAllocZero(query, sizeof(MemoryContextCallback));
-
-		mark->func = WarnedMark;
-		MemoryContextRegisterResetCallback(query, mark);
-		BfWarnOverfull(filter);
-	}
+	BfWarnOnceIfOverfull(filter, fcinfo->flinfo->fn_mcxt);
 	return BfToDatum(filter);
 }
 
@@ -150,12 +122,8 @@ static pg_noinline BfEncoder *
 StartCallSite(FunctionCallInfo fcinfo)
 {
 	BfEncoder *encoder = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(BfEncoder));
-	const Aggref *aggregate = AggGetAggref(fcinfo);
 
-	/* The call's collation could be that of "kind", and hide a nondeterministic one of the key. */
-	if (aggregate)
-		fcinfo->fncollation =
-			exprCollation((Node *) linitial_node(TargetEntry, aggregate->args)->expr);
+	fcinfo->fncollation = BfAggregateKeyCollation(fcinfo);
 	BfInitArgumentEncoder(encoder, fcinfo, ARG_KEY, false);
 	fcinfo->flinfo->fn_extra = encoder;
 	return encoder;
@@ -177,10 +145,12 @@ bloomfilter_agg_transition(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(ARG_KEY))
 		PG_RETURN_POINTER(builder);
 
-	BfRequireKey(BfHashKey(encoder, PG_GETARG_DATUM(ARG_KEY), &builder->key_type,
-						   parameters.kind->hash, &hash));
 	if (unlikely(builder->key_type.key_class == BF_CLASS_NONE))
-		builder->key_type = encoder->type;
+		hash =
+			BfHashFirstKey(encoder, PG_GETARG_DATUM(ARG_KEY), parameters.kind, &builder->key_type);
+	else
+		BfRequireKey(BfHashKey(encoder, PG_GETARG_DATUM(ARG_KEY), &builder->key_type,
+							   parameters.kind->hash, &hash));
 	BfBuilderAdd(builder, hash);
 	PG_RETURN_POINTER(builder);
 }
@@ -190,7 +160,7 @@ Datum
 bloomfilter_agg_combine(PG_FUNCTION_ARGS)
 {
 	BfBuilder *builder = STATE_ARGUMENT(0);
-	const BfBuilder *other = STATE_ARGUMENT(1);
+	const BfPartial *other = STATE_ARGUMENT(1);
 
 	if (other == NULL)
 		return ReturnState(fcinfo, builder);
@@ -206,7 +176,7 @@ bloomfilter_agg_combine(PG_FUNCTION_ARGS)
 				errmsg("bf_agg got keys of class %s and of class %s",
 					   BfKeyTypeName(&builder->key_type), BfKeyTypeName(&other->key_type)),
 				errhint("Cast all keys to one type."));
-	BfBuilderMerge(builder, other);
+	BfMergePartial(builder, other);
 	PG_RETURN_POINTER(builder);
 }
 
@@ -214,7 +184,7 @@ BF_FUNCTION(bloomfilter_agg_serialize);
 Datum
 bloomfilter_agg_serialize(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BYTEA_P(BfSerializeBuilder((BfBuilder *) PG_GETARG_POINTER(0)));
+	PG_RETURN_BYTEA_P(BfWritePartial((BfBuilder *) PG_GETARG_POINTER(0)));
 }
 
 BF_FUNCTION(bloomfilter_agg_deserialize);
@@ -222,7 +192,7 @@ Datum
 bloomfilter_agg_deserialize(PG_FUNCTION_ARGS)
 {
 	AggregateContext(fcinfo);
-	PG_RETURN_POINTER(BfDeserializeBuilder(PG_GETARG_BYTEA_PP(0)));
+	PG_RETURN_POINTER(BfReadPartial(PG_GETARG_BYTEA_PP(0)));
 }
 
 BF_FUNCTION(bloomfilter_agg_final);

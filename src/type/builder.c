@@ -4,10 +4,8 @@
  */
 #include "type/builder.h"
 
-#include "libpq/pqformat.h"
 #include "miscadmin.h"
 
-#include "core/format.h"
 #include "store/memory.h"
 #include "type/parameters.h"
 
@@ -17,11 +15,18 @@
 /* A filter is allocated once the pending hashes take this fraction of its size. */
 #define PENDING_SHARE 8
 
+static bool
+IsStatic(const BfBuilder *builder)
+{
+	return builder->parameters.kind == &bf_static;
+}
+
 /* A scalable filter's first layer must fit the keys too, so it is sized last as well. */
 static bool
 SizesItself(const BfBuilder *builder)
 {
-	return !builder->parameters.has_capacity || builder->parameters.kind->grows;
+	return !builder->parameters.has_capacity || builder->parameters.kind->grows ||
+		   IsStatic(builder);
 }
 
 BfBuilder *
@@ -51,18 +56,35 @@ NewFilter(const BfBuilder *builder, BfFilter *filter, int64 capacity)
 }
 
 static void
-InsertIntoSet(BfBuilder *builder, const BfHash *hashes, const uint8 *times, size_t count)
+CheckDistinct(const BfBuilder *builder)
+{
+	uint64 limit = IsStatic(builder) ? Max(builder->parameters.capacity, MAX_DISTINCT_KEYS)
+									 : MAX_DISTINCT_KEYS;
+
+	if (builder->set.distinct + builder->list.distinct > limit)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("bf_agg cannot size a filter for more than %llu distinct keys",
+				   (unsigned long long) limit),
+			IsStatic(builder)
+				? errhint(
+					  "Give a larger capacity, which lifts the limit and does not change the size.")
+				: errhint("Give a capacity, as in bf_agg(key, capacity), and a kind other than "
+						  "scalable."));
+}
+
+/* For a builder that sizes itself. */
+static void
+Collect(BfBuilder *builder, const BfHash *hashes, const uint8 *times, size_t count)
 {
 	MemoryContext caller = MemoryContextSwitchTo(builder->context);
 
-	BfHashSetInsert(&builder->set, hashes, times, count);
+	if (IsStatic(builder))
+		BfHashListAppend(&builder->list, hashes, count);
+	else
+		BfHashSetInsert(&builder->set, hashes, times, count);
 	MemoryContextSwitchTo(caller);
-	if (builder->set.distinct > MAX_DISTINCT_KEYS)
-		ereport(
-			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("bf_agg cannot size a filter for more than %d distinct keys", MAX_DISTINCT_KEYS),
-			errhint(
-				"Give a capacity, as in bf_agg(key, capacity), and a kind other than scalable."));
+	CheckDistinct(builder);
 }
 
 static void
@@ -84,7 +106,7 @@ static void
 DrainPending(BfBuilder *builder)
 {
 	if (SizesItself(builder))
-		InsertIntoSet(builder, builder->pending, NULL, builder->pending_count);
+		Collect(builder, builder->pending, NULL, builder->pending_count);
 	else
 	{
 		EnsureFilter(builder);
@@ -108,35 +130,42 @@ BfBuilderMakeRoom(BfBuilder *builder)
 	builder->pending_room = room;
 }
 
-static void
-ReserveInSet(BfBuilder *builder, size_t more)
+void
+BfBuilderUnite(BfBuilder *builder, const BfFilter *filter)
+{
+	EnsureFilter(builder);
+	CHECK_FOR_INTERRUPTS();
+	BfCombine(builder->filter, filter, filter->kind->unite);
+}
+
+void
+BfBuilderExpect(BfBuilder *builder, size_t count)
 {
 	MemoryContext caller = MemoryContextSwitchTo(builder->context);
 
-	BfHashSetReserve(&builder->set, more);
+	if (SizesItself(builder) && !IsStatic(builder))
+		BfHashSetReserve(&builder->set, count);
 	MemoryContextSwitchTo(caller);
 }
 
 void
-BfBuilderMerge(BfBuilder *builder, const BfBuilder *other)
+BfBuilderAddBatch(BfBuilder *builder, const BfHash *hashes, const uint8 *times, size_t count)
 {
-	BfHash hashes[BF_BATCH];
-	uint8 times[BF_BATCH];
-	size_t position = 0;
-	size_t count;
+	CHECK_FOR_INTERRUPTS();
+	if (SizesItself(builder))
+		Collect(builder, hashes, times, count);
+	else
+		for (size_t i = 0; i < count; i++)
+			BfBuilderAdd(builder, hashes[i]);
+}
 
-	if (other->filter)
-	{
-		EnsureFilter(builder);
-		CHECK_FOR_INTERRUPTS();
-		BfCombine(builder->filter, other->filter, other->filter->kind->unite);
-	}
-	for (size_t i = 0; i < other->pending_count; i++)
-		BfBuilderAdd(builder, other->pending[i]);
-	if (other->set.distinct > 0)
-		ReserveInSet(builder, other->set.distinct);
-	while ((count = BfHashSetNext(&other->set, &position, hashes, times)) > 0)
-		InsertIntoSet(builder, hashes, times, count);
+void
+BfBuilderSettle(BfBuilder *builder)
+{
+	if (SizesItself(builder) || builder->filter)
+		DrainPending(builder);
+	BfHashListCompact(&builder->list);
+	CheckDistinct(builder);
 }
 
 static void
@@ -167,13 +196,18 @@ BfBuilderResult(BfBuilder *builder, BfFilter *buffer)
 {
 	const BfBuildParameters *parameters = &builder->parameters;
 
-	/* Draining changes no result, so a window function can go on adding. */
-	if (SizesItself(builder) || builder->filter)
-		DrainPending(builder);
+	/* A window function goes on adding afterwards. */
+	BfBuilderSettle(builder);
 	if (builder->filter)
 		return builder->filter;
+	if (builder->list.count > 0)
+	{
+		BfBuildStatic(buffer, &builder->list, parameters->fpr);
+		buffer->key_type = builder->key_type;
+		return buffer;
+	}
 
-	if (!parameters->has_capacity && builder->set.distinct == 0)
+	if (IsStatic(builder) || (!parameters->has_capacity && builder->set.distinct == 0))
 	{
 		if (parameters->kind->grows)
 			BfInitFilter(buffer, parameters->kind, BF_DEFAULT_FIRST_CAPACITY, parameters->fpr);
@@ -185,95 +219,4 @@ BfBuilderResult(BfBuilder *builder, BfFilter *buffer)
 	BfAddHashes(buffer, builder->pending, builder->pending_count);
 	FillFromSet(buffer, &builder->set);
 	return buffer;
-}
-
-/* Followed by the pending hashes, then by the filter or by batches of the set. */
-typedef struct SerialHeader
-{
-	BfBuildParameters parameters; /* its kind points into the sender */
-	uint8 kind_id;
-	bool has_filter;
-	size_t pending_count;
-	size_t distinct;
-	BfKeyType key_type;
-} SerialHeader;
-
-bytea *
-BfSerializeBuilder(const BfBuilder *builder)
-{
-	SerialHeader header;
-	StringInfoData message;
-	BfHash hashes[BF_BATCH];
-	uint8 times[BF_BATCH];
-	size_t position = 0;
-	size_t count;
-
-	memset(&header, 0, sizeof(header));
-	header.parameters = builder->parameters;
-	header.kind_id = builder->parameters.kind->id;
-	header.has_filter = builder->filter != NULL;
-	header.pending_count = builder->pending_count;
-	header.distinct = builder->set.distinct;
-	header.key_type = builder->key_type;
-
-	pq_begintypsend(&message);
-	pq_sendbytes(&message, (const char *) &header, sizeof(header));
-	pq_sendbytes(&message, (const char *) builder->pending,
-				 (int) (builder->pending_count * sizeof(BfHash)));
-	if (builder->filter)
-	{
-		int length = (int) BfStoredSize(builder->filter);
-
-		enlargeStringInfo(&message, length);
-		BfAdviseHugePages(message.data + message.len, length);
-		BfWrite(builder->filter, (uint8 *) message.data + message.len);
-		message.len += length;
-	}
-	while ((count = BfHashSetNext(&builder->set, &position, hashes, times)) > 0)
-	{
-		pq_sendbytes(&message, (const char *) hashes, (int) (count * sizeof(BfHash)));
-		pq_sendbytes(&message, (const char *) times, (int) count);
-	}
-	return pq_endtypsend(&message);
-}
-
-BfBuilder *
-BfDeserializeBuilder(const bytea *bytes)
-{
-	StringInfoData message = {.data = VARDATA_ANY(bytes), .len = (int) VARSIZE_ANY_EXHDR(bytes)};
-	SerialHeader header;
-	BfBuilder *builder;
-
-	pq_copymsgbytes(&message, (char *) &header, sizeof(header));
-	header.parameters.kind = bf_kinds[header.kind_id];
-	builder = BfNewBuilder(&header.parameters, CurrentMemoryContext);
-	builder->key_type = header.key_type;
-	builder->pending_count = header.pending_count;
-	builder->pending = palloc(header.pending_count * sizeof(BfHash));
-	pq_copymsgbytes(&message, (char *) builder->pending,
-					(int) (header.pending_count * sizeof(BfHash)));
-
-	if (header.has_filter)
-	{
-		const uint8 *stored = (const uint8 *) message.data + message.cursor;
-		BfFilter *filter = palloc(sizeof(BfFilter));
-
-		if (BfReadHeader(filter, stored, message.len - message.cursor) != NULL)
-			elog(ERROR, "invalid serialized state of bf_agg");
-		BfAttachData(filter, stored);
-		builder->filter = filter;
-	}
-	if (header.distinct > 0)
-		ReserveInSet(builder, header.distinct);
-	for (size_t done = 0; done < header.distinct; done += BF_BATCH)
-	{
-		size_t count = Min(header.distinct - done, BF_BATCH);
-		BfHash hashes[BF_BATCH];
-
-		CHECK_FOR_INTERRUPTS();
-		pq_copymsgbytes(&message, (char *) hashes, (int) (count * sizeof(BfHash)));
-		InsertIntoSet(builder, hashes, (const uint8 *) pq_getmsgbytes(&message, (int) count),
-					  count);
-	}
-	return builder;
 }

@@ -10,6 +10,7 @@
 #include "compat.h"
 
 #include "core/filter.h"
+#include "type/hash_list.h"
 #include "type/hash_set.h"
 
 typedef struct BfBuildParameters
@@ -31,9 +32,11 @@ typedef struct BfBuilder
 	size_t pending_room;
 	size_t pending_limit;
 
-	/* Then they go into the filter if its size is known, else into the set. */
+	/* Then they go into the filter if its size is known, else into the set, or for static the list.
+	 */
 	BfFilter *filter;
 	BfHashSet set;
+	BfHashList list;
 
 	BfKeyType key_type;
 } BfBuilder;
@@ -41,18 +44,18 @@ typedef struct BfBuilder
 extern BfBuilder *BfNewBuilder(const BfBuildParameters *parameters, MemoryContext context);
 extern void BfBuilderMakeRoom(BfBuilder *builder);
 
-/* Takes in the keys of another builder with the same parameters and key type. */
-extern void BfBuilderMerge(BfBuilder *builder, const BfBuilder *other);
+/* For taking in what another builder has collected: its filter, and hashes that came "times" times.
+ */
+extern void BfBuilderUnite(BfBuilder *builder, const BfFilter *filter);
+extern void BfBuilderExpect(BfBuilder *builder, size_t count);
+extern void BfBuilderAddBatch(BfBuilder *builder, const BfHash *hashes, const uint8 *times,
+							  size_t count);
+
+/* Leaves hashes pending only in a group that is too small for its filter.  Changes no result. */
+extern void BfBuilderSettle(BfBuilder *builder);
 
 /* The filter so far: the builder's own, or one in "buffer" and the current memory context. */
 extern const BfFilter *BfBuilderResult(BfBuilder *builder, BfFilter *buffer);
-
-/*
- * For passing between the processes of one server.  A deserialized builder points
- * into the bytes, and is good only for merging into another.
- */
-extern bytea *BfSerializeBuilder(const BfBuilder *builder);
-extern BfBuilder *BfDeserializeBuilder(const bytea *bytes);
 
 static inline void
 BfBuilderAdd(BfBuilder *builder, BfHash hash)

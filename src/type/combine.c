@@ -49,7 +49,9 @@ IntersectionArgument(Datum value, BfFilter *buffer)
 {
 	const BfFilter *filter = BfFromDatum(value, buffer);
 
-	if (filter->kind->intersect == NULL && filter->kind != &bf_shapeless)
+	/* A static filter is refused only if the other has keys too. */
+	if (filter->kind->intersect == NULL && filter->kind != &bf_shapeless &&
+		filter->kind != &bf_static)
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 			errmsg("cannot intersect a %s filter", filter->kind->name),

@@ -7,16 +7,10 @@
 #include "funcapi.h"
 
 #include "core/format.h"
-#include "type/datum.h"
 #include "store/memory.h"
+#include "type/checks.h"
+#include "type/datum.h"
 #include "type/parameters.h"
-
-static void
-PlanFromArguments(BfFilter *filter, FunctionCallInfo fcinfo)
-{
-	BfPlanChecked(filter, BfParseKind(PG_GETARG_TEXT_PP(2)), PG_GETARG_INT64(0),
-				  PG_GETARG_FLOAT8(1));
-}
 
 BF_FUNCTION(bf_create);
 Datum
@@ -27,7 +21,12 @@ bf_create(PG_FUNCTION_ARGS)
 	if (PG_NARGS() == 0)
 		BfInitFilter(&filter, &bf_scalable, BF_DEFAULT_FIRST_CAPACITY, BF_DEFAULT_FPR);
 	else
-		PlanFromArguments(&filter, fcinfo);
+	{
+		const BfKind *kind = BfParseKind(PG_GETARG_TEXT_PP(2));
+
+		BfRefuseStatic(kind, "call bf_create for");
+		BfPlanChecked(&filter, kind, PG_GETARG_INT64(0), PG_GETARG_FLOAT8(1));
+	}
 	BfAllocate(&filter);
 	PG_RETURN_DATUM(BfToDatum(&filter));
 }
@@ -58,7 +57,8 @@ bf_plan(PG_FUNCTION_ARGS)
 	Datum values[4];
 	bool nulls[lengthof(values)] = {false};
 
-	PlanFromArguments(&filter, fcinfo);
+	BfPlanAnySize(&filter, BfParseKind(PG_GETARG_TEXT_PP(2)), PG_GETARG_INT64(0),
+				  PG_GETARG_FLOAT8(1));
 	values[0] = Int64GetDatum((int64) BfLayerCells(layer));
 	values[1] = Int32GetDatum(layer->hashes);
 	values[2] = Int64GetDatum((int64) BfStoredSize(&filter));

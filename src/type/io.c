@@ -1,6 +1,6 @@
 /*
  * io.c
- *	  The ways in and out of the type: text, binary, bytea and Guava's bytes.
+ *	  The ways in and out of the type: text, binary, bytea, and Guava's and Parquet's bytes.
  */
 #include "compat.h"
 
@@ -11,9 +11,10 @@
 
 #include "core/format.h"
 #include "core/guava.h"
-#include "key/source.h"
-#include "type/datum.h"
+#include "core/parquet_bytes.h"
 #include "store/memory.h"
+#include "type/checks.h"
+#include "type/datum.h"
 
 /* Every outside value becomes a Datum through here. */
 static Datum
@@ -24,11 +25,10 @@ Admit(bytea *bytes, int sqlstate, Node *soft_errors)
 		BfValidate(&filter, (const uint8 *) VARDATA(bytes), VARSIZE(bytes) - VARHDRSZ);
 
 	if (problem)
-		ereturn(
-			soft_errors, (Datum) 0, errcode(sqlstate), errmsg("invalid bloomfilter value"),
-			errdetail_internal("%s", problem),
-			errhint(
-				"Filters come from bf_create and bf_agg. Read Guava's bytes with bf_from_guava."));
+		ereturn(soft_errors, (Datum) 0, errcode(sqlstate), errmsg("invalid bloomfilter value"),
+				errdetail_internal("%s", problem),
+				errhint("Filters come from bf_create and bf_agg. Read other formats with "
+						"bf_from_guava or bf_from_parquet."));
 	return PointerGetDatum(bytes);
 }
 
@@ -171,5 +171,57 @@ bf_from_guava(PG_FUNCTION_ARGS)
 	BfSetKeyClass(&filter.key_type, key_class);
 	BfAllocate(&filter);
 	BfGuavaReadData(&filter, bytes);
+	PG_RETURN_DATUM(BfToDatum(&filter));
+}
+
+BF_FUNCTION(bf_to_parquet);
+Datum
+bf_to_parquet(PG_FUNCTION_ARGS)
+{
+	BfFilter buffer;
+	const BfFilter *filter = BfFromDatum(PG_GETARG_DATUM(0), &buffer);
+	bytea *bytes;
+
+	if (filter->kind != &bf_parquet)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("Parquet cannot hold a %s filter", filter->kind->name),
+				filter->kind == &bf_shapeless
+					? errhint("Give it a shape first: bf_union(bf_create(capacity, fpr, "
+							  "'parquet'), filter).")
+					: errhint("Build the filter with kind parquet."));
+	bytes = NewBytea(BfParquetSize(filter));
+	BfParquetWrite(filter, (uint8 *) VARDATA(bytes));
+	PG_RETURN_BYTEA_P(bytes);
+}
+
+static BfKeyClass
+ClassOfColumn(Oid type)
+{
+	BfSource source = get_typtype(type) != '\0' ? BfSourceOf(type) : BF_SOURCE_UNSUPPORTED;
+
+	if (source == BF_SOURCE_UNSUPPORTED)
+		BfReportNoParquetType(format_type_extended(type, -1, FORMAT_TYPE_ALLOW_INVALID));
+	return BfClassInKind(&bf_parquet, source);
+}
+
+BF_FUNCTION(bf_from_parquet);
+Datum
+bf_from_parquet(PG_FUNCTION_ARGS)
+{
+	BfKeyClass key_class = ClassOfColumn(PG_GETARG_OID(1));
+	bytea *input = PG_GETARG_BYTEA_PP(0);
+	const uint8 *bytes = (const uint8 *) VARDATA_ANY(input);
+	BfFilter filter;
+	const char *problem = BfParquetReadHeader(&filter, bytes, VARSIZE_ANY_EXHDR(input));
+
+	if (problem)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+			errmsg("invalid Parquet bloom filter: %s", problem),
+			errhint(
+				"Pass the bloom_filter_length bytes that lie at a column's bloom_filter_offset."));
+	BfSetKeyClass(&filter.key_type, key_class);
+	BfAllocate(&filter);
+	BfParquetReadData(&filter, bytes, VARSIZE_ANY_EXHDR(input));
 	PG_RETURN_DATUM(BfToDatum(&filter));
 }

@@ -8,6 +8,7 @@
 #include "compat.h"
 
 #include "key/encoder.h"
+#include "type/checks.h"
 #include "type/datum.h"
 #include "type/expanded.h"
 #include "type/key_array.h"
@@ -27,16 +28,19 @@ SiteEncoder(FunctionCallInfo fcinfo, bool elements)
 
 /* A new version of the filter argument, ready for this many changes. */
 static BfVersion *
-StartChanges(FunctionCallInfo fcinfo, size_t changes)
+StartChanges(FunctionCallInfo fcinfo, size_t changes, const char *action)
 {
 	BfFilter buffer;
+	const BfFilter *filter;
 
 	if (PG_ARGISNULL(0))
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 				errmsg("cannot change a NULL bloom filter"),
 				errhint("Start from an empty filter: bf_create(capacity), or bf_create() if the "
 						"number of keys is unknown."));
-	return BfNewVersion(PG_GETARG_DATUM(0), BfFromDatum(PG_GETARG_DATUM(0), &buffer), changes);
+	filter = BfFromDatum(PG_GETARG_DATUM(0), &buffer);
+	BfRefuseStatic(filter->kind, action);
+	return BfNewVersion(PG_GETARG_DATUM(0), filter, changes);
 }
 
 static void
@@ -44,7 +48,6 @@ AddKeys(BfVersion *version, BfEncoder *encoder, const Datum *keys, size_t count)
 {
 	const BfFilter *filter = BfVersionFilter(version);
 	BfHash hashes[BF_BATCH];
-	size_t hashed = 0;
 
 	if (filter->kind == &bf_shapeless)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -52,19 +55,21 @@ AddKeys(BfVersion *version, BfEncoder *encoder, const Datum *keys, size_t count)
 				errdetail("An aggregate over no keys returns a filter with no capacity."),
 				errhint("Give it a shape first: bf_union(bf_create(capacity), filter)."));
 
-	for (size_t i = 0; i < count; i++)
+	/* The first key goes in at once, as it settles the class for the rest. */
+	if (filter->key_type.key_class == BF_CLASS_NONE)
 	{
-		BfRequireKey(
-			BfHashKey(encoder, keys[i], &filter->key_type, filter->kind->hash, &hashes[hashed++]));
+		BfKeyType type;
 
-		/* The first key goes in at once, as it settles the class for the rest. */
-		if (i == count - 1 || filter->key_type.key_class == BF_CLASS_NONE)
-		{
-			BfVersionAdd(version, &encoder->type, hashes, hashed);
-			filter = BfVersionFilter(version);
-			hashed = 0;
-		}
+		hashes[0] = BfHashFirstKey(encoder, *keys++, filter->kind, &type);
+		BfVersionAdd(version, &type, hashes, 1);
+		filter = BfVersionFilter(version);
+		if (--count == 0)
+			return;
 	}
+	for (size_t i = 0; i < count; i++)
+		BfRequireKey(
+			BfHashKey(encoder, keys[i], &filter->key_type, filter->kind->hash, &hashes[i]));
+	BfVersionAdd(version, &encoder->type, hashes, count);
 }
 
 BF_FUNCTION(bf_add);
@@ -72,7 +77,7 @@ Datum
 bf_add(PG_FUNCTION_ARGS)
 {
 	BfEncoder *encoder = SiteEncoder(fcinfo, false);
-	BfVersion *version = StartChanges(fcinfo, PG_ARGISNULL(1) ? 0 : 1);
+	BfVersion *version = StartChanges(fcinfo, PG_ARGISNULL(1) ? 0 : 1, "add a key to");
 
 	if (!PG_ARGISNULL(1))
 		AddKeys(version, encoder, &PG_GETARG_DATUM(1), 1);
@@ -85,7 +90,7 @@ bf_add_all(PG_FUNCTION_ARGS)
 {
 	BfEncoder *encoder = SiteEncoder(fcinfo, true);
 	ArrayType *array = PG_ARGISNULL(1) ? NULL : PG_GETARG_ARRAYTYPE_P(1);
-	BfVersion *version = StartChanges(fcinfo, array ? BfArrayLength(array) : 0);
+	BfVersion *version = StartChanges(fcinfo, array ? BfArrayLength(array) : 0, "add a key to");
 
 	if (array)
 	{
@@ -104,7 +109,7 @@ Datum
 bf_remove(PG_FUNCTION_ARGS)
 {
 	BfEncoder *encoder = SiteEncoder(fcinfo, false);
-	BfVersion *version = StartChanges(fcinfo, 1);
+	BfVersion *version = StartChanges(fcinfo, 1, "remove a key from");
 	const BfFilter *filter = BfVersionFilter(version);
 	BfHash hash;
 

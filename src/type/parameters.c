@@ -26,7 +26,7 @@ BfParseKind(const text *name)
 
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("unknown kind of bloom filter: \"%s\"", text_to_cstring(name)),
-			errhint("The kinds are blocked, classic, counting and scalable."));
+			errhint("The kinds are blocked, classic, counting, scalable, static and parquet."));
 }
 
 void
@@ -47,19 +47,33 @@ BfCheckRange(const char *argument, int64 value, int64 least, int64 greatest)
 					   (long long) greatest, (long long) value));
 }
 
-void
-BfPlanChecked(BfFilter *filter, const BfKind *kind, int64 capacity, double fpr)
+static void
+PlanOrReport(BfPlanner planner, BfFilter *filter, const BfKind *kind, int64 capacity, double fpr)
 {
 	BfCheckRate(fpr);
-	if (capacity >= 1 && BfPlanFilter(filter, kind, capacity, fpr))
+	if (capacity >= 1 && planner(filter, kind, capacity, fpr))
 		return;
 	ereport(
 		ERROR,
 		errcode(capacity < 1 ? ERRCODE_INVALID_PARAMETER_VALUE : ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 		errmsg("capacity must be between 1 and %llu for a %s filter at fpr %g, not %lld",
-			   (unsigned long long) BfMaxCapacity(kind, fpr), kind->name, fpr,
+			   (unsigned long long) BfMaxCapacity(planner, kind, fpr), kind->name, fpr,
 			   (long long) capacity),
 		capacity < 1 ? errhint("Give the number of distinct keys that you expect.")
-					 : errhint("A value holds at most 480 MiB. Raise fpr, split the keys among "
-							   "several filters, or use a bloomfilter index."));
+					 : errhint("A %s. Raise fpr, split the keys among several filters, or use a "
+							   "bloomfilter index.",
+							   kind == &bf_parquet ? "parquet filter is built with at most 128 MiB"
+												   : "value holds at most 480 MiB"));
+}
+
+void
+BfPlanChecked(BfFilter *filter, const BfKind *kind, int64 capacity, double fpr)
+{
+	PlanOrReport(BfPlanFilter, filter, kind, capacity, fpr);
+}
+
+void
+BfPlanAnySize(BfFilter *filter, const BfKind *kind, int64 capacity, double fpr)
+{
+	PlanOrReport(BfPlanUnlimited, filter, kind, capacity, fpr);
 }

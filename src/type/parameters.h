@@ -16,4 +16,7 @@ extern void BfCheckRange(const char *argument, int64 value, int64 least, int64 g
 /* BfPlanFilter(), with errors that name the argument at fault. */
 extern void BfPlanChecked(BfFilter *filter, const BfKind *kind, int64 capacity, double fpr);
 
+/* The same for BfPlanUnlimited(). */
+extern void BfPlanAnySize(BfFilter *filter, const BfKind *kind, int64 capacity, double fpr);
+
 #endif

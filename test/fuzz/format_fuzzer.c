@@ -22,15 +22,29 @@ MendCounts(uint8_t *bytes, size_t length)
 	free(mended);
 }
 
+/* Of a stored value only the header is checked again. */
+static void
+ProbeUnchecked(const uint8_t *bytes, size_t length)
+{
+	BfFilter filter;
+
+	if (BfReadHeader(&filter, bytes, length) != NULL)
+		return;
+	BfAttachData(&filter, bytes);
+	for (uint64_t key = 0; key < 8; key++)
+		assert(BfContains(&filter, HashOf(&filter, key)) ==
+			   ContainsByRanges(&filter, HashOf(&filter, key)));
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *input, size_t length)
 {
 	uint8_t *bytes = malloc(length); /* not a byte more, so that ASan sees an overrun */
 	BfFilter filter;
 
-	if (bf_kernel == NULL)
-		BfKernelInit();
+	BfKernelInit();
 	memcpy(bytes, input, length);
+	ProbeUnchecked(bytes, length);
 	MendChecksum(bytes, length);
 	if (BfValidate(&filter, bytes, length) != NULL)
 		MendCounts(bytes, length);

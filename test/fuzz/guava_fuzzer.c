@@ -11,8 +11,7 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t length)
 	BfFilter filter;
 	uint8_t *output;
 
-	if (bf_kernel == NULL)
-		BfKernelInit();
+	BfKernelInit();
 	if (BfGuavaReadHeader(&filter, input, length) != NULL)
 		return 0;
 	BfSetKeyClass(&filter.key_type, BF_CLASS_EXACT_NUMBER);

@@ -26,7 +26,7 @@ UseFilter(BfFilter *filter)
 	assert(rate >= 0 && rate <= 1.000001);
 	BfIsOverfull(filter);
 	BfContainsBatch(filter, &hash, 1, &found);
-	assert(found == BfContains(filter, hash));
+	assert(found == BfContains(filter, hash) && found == ContainsByRanges(filter, hash));
 	if (filter->kind->grows)
 		BfPlanNextLayer(filter, &next);
 

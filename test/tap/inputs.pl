@@ -42,12 +42,13 @@ cmp_ok(query($server, 'SELECT count(*) FROM outcomes WHERE by_text IS NULL'), '>
 cmp_ok(query($server, 'SELECT count(DISTINCT by_text::bytea) FROM outcomes'), '>', 20, 'some are other valid filters');
 
 is(query($server, q{
-	SELECT bool_and(CASE WHEN kind IS NULL THEN NOT f @> 1 ELSE
+	SELECT bool_and(CASE WHEN kind IS NULL THEN NOT f @> 1
+		WHEN kind = 'static' THEN bf_screen(f, '{1,2,3,4,5}'::int[]) = '{1,2,3,4,5}' AND current_fpr BETWEEN 0 AND 1 ELSE
 		bf_add(f, 99)::text::bloomfilter @> 99 AND bf_screen(bf_add_all(f, '{7,8}'::int[]), '{7,8}'::int[]) = '{7,8}'
 		AND current_fpr BETWEEN 0 AND 1
 		AND CASE kind WHEN 'scalable' THEN true ELSE (f | bf_add(f, 99)) @> 99 END
 		AND CASE kind WHEN 'counting' THEN bf_remove(bf_add(f, 99), 99) = f WHEN 'scalable' THEN true ELSE (f & f) = f END
-		AND CASE kind WHEN 'classic' THEN length(bf_to_guava(f)) > 6 ELSE true END END)
+		AND CASE kind WHEN 'classic' THEN length(bf_to_guava(f)) > 6 WHEN 'parquet' THEN length(bf_to_parquet(f)) > 32 ELSE true END END)
 	FROM (SELECT DISTINCT by_text AS f FROM outcomes WHERE by_text IS NOT NULL) s, bf_info(f)
 	WHERE capacity IS NULL OR capacity < 1e9 OR layers > 0}), 't', 'every function works on those');
 

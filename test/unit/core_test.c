@@ -8,31 +8,10 @@
 
 #include "core/block_rate.h"
 #include "core/estimate.h"
-#include "support.h"
+#include "tap.h"
 
 #define ROUNDS 60
 #define MAX_KEYS 3000
-#define FIRST_ABSENT (UINT64_C(1) << 40)
-
-static int tests;
-static int failures;
-static uint64_t seed;
-
-static void
-Report(const char *subject, const char *claim, bool holds)
-{
-	printf("%s %d - %s: %s\n", holds ? "ok" : "not ok", ++tests, subject, claim);
-	failures += !holds;
-}
-
-static uint64_t
-Random(uint64_t limit)
-{
-	uint8_t bytes[sizeof(seed)];
-
-	BfStore64(bytes, seed++);
-	return BfChecksum(bytes, sizeof(bytes)) % limit;
-}
 
 /* Spread evenly over the exponents, so that every block width comes up. */
 static double
@@ -66,18 +45,6 @@ ContainsByCells(const BfFilter *filter, BfHash hash)
 	return false;
 }
 
-static bool
-SameBytes(const BfFilter *a, const BfFilter *b)
-{
-	uint8_t *first = Serialize(a);
-	uint8_t *second = Serialize(b);
-	bool same = BfStoredSize(a) == BfStoredSize(b) && memcmp(first, second, BfStoredSize(a)) == 0;
-
-	free(first);
-	free(second);
-	return same;
-}
-
 /* Overfills some filters, so that absent keys get both answers. */
 static bool
 ProbesAgree(const BfKind *kind)
@@ -85,13 +52,13 @@ ProbesAgree(const BfKind *kind)
 	static BfHash hashes[2 * MAX_KEYS];
 	static bool found[2 * MAX_KEYS];
 	uint64_t keys = 1 + Random(MAX_KEYS);
+	double fpr = RandomRate();
 	BfFilter filter;
 	BfFilter parsed;
 	uint8_t *bytes;
 	bool holds;
 
-	Create(&filter, kind, 1 + Random(keys), RandomRate());
-	AddRange(&filter, 0, keys);
+	Fill(&filter, kind, 1 + Random(keys), fpr, 0, keys);
 	bytes = Serialize(&filter);
 	holds = BfValidate(&parsed, bytes, BfStoredSize(&filter)) == NULL;
 
@@ -100,7 +67,8 @@ ProbesAgree(const BfKind *kind)
 	BfContainsBatch(&filter, hashes, 2 * keys, found);
 	for (uint64_t key = 0; holds && key < 2 * keys; key++)
 		holds = (found[key] || key >= keys) && found[key] == BfContains(&parsed, hashes[key]) &&
-				found[key] == ContainsByCells(&filter, hashes[key]);
+				found[key] == ContainsByRanges(&filter, hashes[key]) &&
+				(!kind->locate || found[key] == ContainsByCells(&filter, hashes[key]));
 	free(bytes);
 	Destroy(&filter);
 	return holds;
@@ -147,11 +115,11 @@ static bool
 QuietWithinCapacity(const BfKind *kind)
 {
 	uint64_t capacity = 1 + Random(1 + Random(200));
+	double fpr = RandomRate();
 	BfFilter filter;
 	bool holds;
 
-	Create(&filter, kind, capacity, RandomRate());
-	AddRange(&filter, Random(FIRST_ABSENT), capacity);
+	Fill(&filter, kind, capacity, fpr, Random(FIRST_ABSENT), capacity);
 	holds = !BfIsOverfull(&filter);
 	Destroy(&filter);
 	return holds;
@@ -202,9 +170,17 @@ GoldenValuesHold(void)
 				BfContains(&golden, golden.kind->hash(key, key_length));
 		if (!holds || golden.capacity == 0 || golden.layer_count > 1)
 			continue;
-		Create(&rebuilt, golden.kind, golden.capacity, golden.fpr);
+		if (golden.kind->add)
+		{
+			Create(&rebuilt, golden.kind, golden.capacity, golden.fpr);
+			AddHash(&rebuilt, golden.kind->hash(key, key_length));
+		}
+		else if (golden.capacity > 1)
+			Fill(&rebuilt, golden.kind, 0, golden.fpr, 1, golden.capacity);
+		else if (!BuildStatic(&rebuilt, &(uint64_t){golden.kind->hash(key, key_length).first}, 1,
+							  golden.fpr))
+			abort();
 		rebuilt.key_type = golden.key_type;
-		AddHash(&rebuilt, golden.kind->hash(key, key_length));
 		holds = SameBytes(&golden, &rebuilt);
 		Destroy(&rebuilt);
 	}
@@ -229,12 +205,39 @@ static void
 TestHashes(void)
 {
 	BfHash hello = BfHashMurmur3((const uint8_t *) "hello", 5);
+	const int64_t keys[3] = {1, -7, INT64_MIN};
+	bool same = true;
 
 	Report("MurmurHash3", "known answer",
 		   hello.first == UINT64_C(0xcbd8a7b341bd9b02) &&
 			   hello.second == UINT64_C(0x5b1e906a48ae1d19));
 	Report("XXH3", "known answer",
 		   BfHashXxh3((const uint8_t *) "", 0).first == UINT64_C(0x2d06800538d394c2));
+	Report("XXH64", "known answer",
+		   BfHashXxh64((const uint8_t *) "\1\0\0\0\0\0\0", 8).first ==
+			   UINT64_C(0x9f29cb17a2a49995));
+
+	for (uint8_t nth = 0; nth < BF_MAX_BLOCK_HASHES; nth++)
+	{
+		uint64_t salt = BfHashXxh3(&nth, 1).first;
+
+		same &= bf_low_salts[nth] == ((uint32_t) salt | 1) &&
+				bf_high_salts[nth] == ((uint32_t) (salt >> 32) | 1);
+	}
+	Report("XXH3", "the salts are its hashes", same);
+
+	same = true;
+	for (int id = 1; id < BF_KIND_COUNT; id++)
+	{
+		BfFilter filter = {.kind = bf_kinds[id]};
+		BfHash hashes[3];
+
+		BfHashIntegers(filter.kind->hash, keys, 3, hashes);
+		for (int i = 0; i < 3; i++)
+			same &= hashes[i].first == HashOf(&filter, (uint64_t) keys[i]).first &&
+					hashes[i].second == HashOf(&filter, (uint64_t) keys[i]).second;
+	}
+	Report("every hash", "a batch of integers is hashed as each alone is", same);
 }
 
 static void
@@ -265,7 +268,7 @@ TestSizing(void)
 
 /* The mean over many filters, as one tiny filter may be unlucky. */
 static bool
-MeanRateHolds(uint64_t capacity, double fpr)
+MeanRateHolds(const BfKind *kind, uint64_t capacity, double fpr)
 {
 	const int filters = 1000;
 	const int probes = 1000;
@@ -276,13 +279,51 @@ MeanRateHolds(uint64_t capacity, double fpr)
 	{
 		BfFilter filter;
 
-		Create(&filter, &bf_blocked, capacity, fpr);
-		AddRange(&filter, i * capacity, capacity);
+		Fill(&filter, kind, capacity, fpr, i * capacity, capacity);
 		for (int key = 0; key < probes; key++)
 			hits += BfContains(&filter, HashOf(&filter, FIRST_ABSENT + i * probes + key));
 		Destroy(&filter);
 	}
 	return hits <= expected + 4 * sqrt(expected);
+}
+
+static void
+TestTinyFilters(const BfKind *kind)
+{
+	Report(kind->name, "tiny filters keep their rate",
+		   MeanRateHolds(kind, 1, 0.5) && MeanRateHolds(kind, 50, 0.01) &&
+			   MeanRateHolds(kind, 353, 0.5) && MeanRateHolds(kind, 1000, 0.001));
+}
+
+/* It ends with layers that only claim to be full, as a long chain of real ones would take
+ * gigabytes. */
+static bool
+GrowsUntilFull(void)
+{
+	static BfHash hashes[MAX_KEYS];
+	BfFilter filter;
+	BfHash absent;
+	bool holds;
+
+	Create(&filter, &bf_scalable, 1, 1e-6);
+	for (uint64_t key = 0; key < MAX_KEYS; key++)
+		hashes[key] = HashOf(&filter, key);
+	holds = BfAddAndGrow(&filter, hashes, MAX_KEYS, AllocateData) && filter.layer_count > 3;
+	for (int i = 0; i < filter.layer_count - 1; i++)
+		holds &= filter.layers[i].keys == filter.layers[i].capacity;
+	while (filter.layer_count < BF_MAX_LAYERS)
+	{
+		filter.layers[filter.layer_count++] = filter.layers[0];
+		GiveData(filter.kind, BfLastLayer(&filter));
+	}
+
+	absent = HashOf(&filter, FIRST_ABSENT);
+	holds &= BfAddAndGrow(&filter, hashes, MAX_KEYS, AllocateData) &&
+			 !BfAddAndGrow(&filter, &absent, 1, AllocateData);
+	for (uint64_t key = 0; key < MAX_KEYS; key++)
+		holds &= BfContains(&filter, hashes[key]);
+	Destroy(&filter);
+	return holds;
 }
 
 static bool
@@ -331,9 +372,10 @@ main(void)
 	printf("# chosen kernel: %s\n", bf_kernel->name);
 	TestHashes();
 	TestSizing();
-	Report("blocked", "tiny filters keep their rate",
-		   MeanRateHolds(1, 0.5) && MeanRateHolds(50, 0.01) && MeanRateHolds(353, 0.5) &&
-			   MeanRateHolds(1000, 0.001));
+	TestTinyFilters(&bf_blocked);
+	TestTinyFilters(&bf_parquet);
+	TestTinyFilters(&bf_static);
+	Report("scalable", "growth loses no key, and stops at the last layer", GrowsUntilFull());
 	Report("scalable", "the longest chain keeps its rate",
 		   ChainKeepsRate(0.5) && ChainKeepsRate(0.01) && ChainKeepsRate(1e-9));
 	Report("blocked and classic", "all of a huge array is used",
@@ -347,6 +389,5 @@ main(void)
 		if (bf_kernel->supported())
 			TestKernel();
 	}
-	printf("1..%d\n", tests);
-	return failures > 0;
+	return Finish();
 }

@@ -51,8 +51,7 @@ main(void)
 	PrintDamaged(&filter);
 	for (int id = 1; id < BF_KIND_COUNT; id++)
 	{
-		Create(&filter, bf_kinds[id], 10, 0.01);
-		AddRange(&filter, 1, filter.kind->grows ? 50 : 5);
+		Fill(&filter, bf_kinds[id], 10, 0.01, 1, bf_kinds[id]->grows ? 50 : 5);
 		PrintDamaged(&filter);
 		Destroy(&filter);
 	}

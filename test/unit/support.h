@@ -12,6 +12,8 @@
 #include "core/filter.h"
 #include "core/format.h"
 #include "core/kernel.h"
+#include "core/sort.h"
+#include "core/static_build.h"
 
 static inline void *
 Allocate(size_t length)
@@ -21,6 +23,12 @@ Allocate(size_t length)
 	if (memory == NULL)
 		abort();
 	return memory;
+}
+
+static inline uint8_t *
+AllocateData(size_t length)
+{
+	return Allocate(length);
 }
 
 static inline void
@@ -58,18 +66,8 @@ HashOf(const BfFilter *filter, uint64_t key)
 static inline void
 AddHash(BfFilter *filter, BfHash hash)
 {
-	if (BfRoom(filter) == 0)
-	{
-		BfLayer layer;
-
-		if (BfContains(filter, hash))
-			return;
-		if (!BfPlanNextLayer(filter, &layer))
-			abort();
-		GiveData(filter->kind, &layer);
-		filter->layers[filter->layer_count++] = layer;
-	}
-	filter->kind->add(filter, &hash, 1);
+	if (!BfAddAndGrow(filter, &hash, 1, AllocateData))
+		abort();
 }
 
 static inline void
@@ -77,6 +75,88 @@ AddRange(BfFilter *filter, uint64_t first, uint64_t count)
 {
 	for (uint64_t key = first; key < first + count; key++)
 		AddHash(filter, HashOf(filter, key));
+}
+
+static inline void
+NoPause(void)
+{
+}
+
+/* A static filter of exact numbers.  False, with nothing to destroy, if the hashes defeat it. */
+static inline bool
+BuildStatic(BfFilter *filter, uint64_t *hashes, size_t count, double fpr)
+{
+	size_t scratch_bytes;
+	void *scratch;
+	bool solved;
+
+	count = BfSortDistinct(hashes, count, NoPause);
+	if (BfPlanStatic(filter, hashes, count, fpr, &scratch_bytes) != BF_STATIC_PLANNED)
+		return false;
+	BfSetKeyClass(&filter->key_type, BF_CLASS_EXACT_NUMBER);
+	GiveData(filter->kind, &filter->layers[0]);
+	scratch = Allocate(scratch_bytes);
+	solved = BfSolveStatic(filter, hashes, scratch, NoPause);
+	free(scratch);
+	if (!solved)
+		Destroy(filter);
+	return solved;
+}
+
+/* A filter of any kind that holds the keys first, first + 1 ... */
+static inline void
+Fill(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr, uint64_t first,
+	 size_t count)
+{
+	uint64_t *hashes;
+
+	if (kind->add)
+	{
+		Create(filter, kind, capacity, fpr);
+		AddRange(filter, first, count);
+		return;
+	}
+	hashes = Allocate(count * sizeof(uint64_t));
+	filter->kind = kind;
+	for (size_t i = 0; i < count; i++)
+		hashes[i] = HashOf(filter, first + i).first;
+	if (!BuildStatic(filter, hashes, count, fpr))
+		abort();
+	free(hashes);
+}
+
+/* Fetches into memory of just that length, so that a sanitizer sees a read outside the range. */
+typedef struct Fetcher
+{
+	const uint8_t *data;
+	uint8_t *range;
+} Fetcher;
+
+static inline const uint8_t *
+FetchRange(void *source, uint64_t offset, size_t length)
+{
+	Fetcher *fetcher = source;
+
+	free(fetcher->range);
+	fetcher->range = memcpy(Allocate(length), fetcher->data + offset, length);
+	return fetcher->range;
+}
+
+static inline bool
+ContainsByRanges(const BfFilter *filter, BfHash hash)
+{
+	bool found = false;
+
+	for (int i = 0; i < filter->layer_count; i++)
+	{
+		BfLayer shape = filter->layers[i];
+		Fetcher fetcher = {shape.data, NULL};
+
+		shape.data = NULL;
+		found |= filter->kind->probe_ranges(&shape, hash, FetchRange, &fetcher);
+		free(fetcher.range);
+	}
+	return found;
 }
 
 static inline uint8_t *
