@@ -7,7 +7,7 @@
 has_apt || die "make deb needs Debian or Ubuntu"
 need_packages build-essential debhelper libxxhash-dev postgresql-server-dev-all
 open_sandbox
-cp -RL "$checkout/debian" .
+cp -RL "$checkout/debian" "$checkout/NOTICE" .
 cp debian/control.in debian/control
 quietly pg_buildext updatecontrol
 quietly dpkg-buildpackage --build=binary --no-sign

@@ -9,6 +9,4 @@ open_sandbox
 install_extension
 create_cluster demo
 start_cluster
-for part in test/demo/*.sql; do
-	sql --file="$part"
-done
+run_demo

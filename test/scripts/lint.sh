@@ -19,7 +19,7 @@ for source in $(printf '%s\n' "${sources[@]}" | grep ^test/); do
 	cc -fsyntax-only -Wall -Werror -Isrc -isystem "$("$PG_CONFIG" --includedir-server)" "$source"
 done
 # SC2119 objects to calling a function without its optional arguments.
-shellcheck --exclude=SC2119 --external-sources test/scripts/*.sh test/checks/*.sh test/bench/*/*.sh "$checkout/.ci/run"
+shellcheck --exclude=SC2119 --external-sources test/scripts/*.sh test/checks/*.sh test/bench/*/*.sh "$checkout/.ci/run" "$checkout/debian/tests/demo"
 
 need_conda ruff ruff
 "$sandbox/ruff/bin/ruff" check --no-cache test

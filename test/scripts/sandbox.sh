@@ -164,3 +164,11 @@ start_loopback_cluster() {
 	start_cluster
 	sql -c "ALTER ROLE postgres PASSWORD '$PGPASSWORD'" -c 'CREATE EXTENSION bloomfilter'
 }
+
+# Arguments go to psql.
+run_demo() {
+	local part
+	for part in test/demo/*.sql; do
+		sql --file="$part" "$@"
+	done
+}
