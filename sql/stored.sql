@@ -30,12 +30,30 @@ SELECT kind, ARRAY(SELECT key FROM by_slices s WHERE s.kind = filters.kind ORDER
        cardinality(whole) BETWEEN 501 AND 520 AS plausible, bf_screen(f, '{1,-1,2}'::int[]) AS few
 FROM filters, bf_screen(f, ARRAY(SELECT generate_series(199500, 201000))) whole;
 
+CREATE TEMP VIEW cached AS
+SELECT coalesce(sum(total_bytes), 0) AS bytes FROM pg_backend_memory_contexts WHERE name ~ '^bloomfilter cache';
+
 -- Call sites, such as the scans of partitions, share one copy.
 BEGIN;
 SELECT count(*) FILTER (WHERE f @> i AND f @> (i + 1) AND (i + 2) <@ f) FROM filters, generate_series(1, 5000) i WHERE kind = 'blocked';
-SELECT count(*) AS copies FROM pg_backend_memory_contexts WHERE name = 'bloomfilter stored value';
+SELECT round(bytes / 1240000) AS copies FROM cached;
 COMMIT;
-SELECT count(*) AS copies FROM pg_backend_memory_contexts WHERE name = 'bloomfilter stored value';
+SELECT round(bytes / 1240000) AS copies FROM cached;
+
+-- The cache keeps to work_mem, but for the filters that a call site keeps asking about.
+SET hash_mem_multiplier = 1;
+SET work_mem = '1MB';
+CREATE TABLE turns AS SELECT i, bf_add(bf_create(40000), i) AS f FROM generate_series(1, 40) i;
+BEGIN;
+SELECT count(*) AS hits, bool_and(i = k) AS right_filter FROM generate_series(1, 80) k, LATERAL (SELECT i FROM turns WHERE f @> k OFFSET 0) t;
+SELECT bytes BETWEEN 900000 AND 1100000 AS within_work_mem FROM cached;
+SELECT pg_temp.buffers($$SELECT count(*) FROM generate_series(1, 20000) i
+                         WHERE (SELECT f FROM filters WHERE kind = 'blocked') @> i
+                           AND (SELECT f FROM filters WHERE kind = 'scalable') @> i$$) < 10000 AS both_loaded;
+SELECT count(*) FROM filters, LATERAL (SELECT FROM generate_series(1, 5000) i WHERE f @> i OFFSET 0) s WHERE kind <> 'counting';
+SELECT bytes < 1400000 AS one_at_a_time FROM cached;
+COMMIT;
+RESET work_mem;
 
 -- Forty filters in turn, each with its own answers and each read about once.
 CREATE TABLE days AS
@@ -44,10 +62,17 @@ SELECT i / 1000 AS day, bf_agg(i, 5000, 1e-9) AS f FROM generate_series(0, 39999
 :in_turn;
 SELECT pg_temp.buffers(:'in_turn') - 10000 < 5000 AS beyond_the_table_scans;
 
--- More filters than the cache remembers.
-CREATE TABLE many AS SELECT i, bf_add(bf_create(500, 1e-9), i) AS f FROM generate_series(1, 1100) i;
-SELECT count(*) AS hits, bool_and(i = k) AS right_filter
-FROM generate_series(1, 1100, 100) k, LATERAL (SELECT i FROM many WHERE f @> k OFFSET 0) m;
+-- Over a thousand filters in turn are each read once, or still answer if the cache cannot even list them.
+CREATE TABLE many AS SELECT i, bf_add(bf_create(400, 1e-9), i) AS f FROM generate_series(1, 1100) i;
+\set many 'SELECT count(*) AS hits, bool_and(i = k) AS right_filter FROM generate_series(1, 1100, 100) k, LATERAL (SELECT i FROM many WHERE f @> k OFFSET 0) m'
+:many;
+SELECT pg_temp.buffers(:'many') < 1100 * 15 AS read_once;
+SET work_mem = 64;
+BEGIN;
+:many;
+SELECT bytes < 100000 AS within_work_mem FROM cached;
+COMMIT;
+RESET work_mem;
 
 -- A filter that is updated between probes, within a transaction and across them.
 DO $$
@@ -72,4 +97,4 @@ INSERT INTO squeezed SELECT kind, bf_add(bf_create(n, 0.01, kind), 1)::bytea::bl
 SELECT bool_and(pg_column_size(f) < bytes / 10) AS compressed, bool_and(f @> 1 AND NOT f @> 2 AND bf_add(f, 2) @> 2) AS works
 FROM squeezed, bf_info(f);
 
-DROP TABLE filters, days, many, squeezed;
+DROP TABLE filters, turns, days, many, squeezed;

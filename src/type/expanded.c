@@ -55,6 +55,7 @@ struct BfVersion
 	MemoryContextCallback on_free;
 	Store *store;
 	dlist_node link;
+	uint64 serial;
 	uint64 set_at_start; /* of the first layer, for the overfill warning */
 
 	/* The store as it was when a newer version took over. */
@@ -67,6 +68,7 @@ static Size FlatSize(ExpandedObjectHeader *header);
 static void Flatten(ExpandedObjectHeader *header, void *result, Size size);
 
 static const ExpandedObjectMethods methods = {FlatSize, Flatten};
+static uint64 last_serial;
 
 static BfVersion *
 Newest(Store *store)
@@ -190,6 +192,14 @@ BfExpandedFilter(Datum value)
 	return FilterOf(VersionOf(value));
 }
 
+uint64
+BfExpandedSerial(Datum value)
+{
+	BfVersion *version = (BfVersion *) DatumGetEOHP(value);
+
+	return version->header.eoh_methods == &methods ? version->serial : 0;
+}
+
 static Size
 FlatSize(ExpandedObjectHeader *header)
 {
@@ -234,6 +244,7 @@ BfNewVersion(Datum value, const BfFilter *current, size_t changes)
 
 	EOH_init_header(&version->header, &methods, context);
 	version->store = NULL;
+	version->serial = ++last_serial;
 	version->set_at_start = current->layer_count > 0 ? current->layers[0].set : 0;
 	version->on_free.func = LeaveStore;
 	version->on_free.arg = version;

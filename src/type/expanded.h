@@ -14,6 +14,9 @@ typedef struct BfVersion BfVersion;
 /* The filter inside an expanded Datum, to read only. */
 extern const BfFilter *BfExpandedFilter(Datum value);
 
+/* A number that no other expanded filter of this process has, or 0 for another type's object. */
+extern uint64 BfExpandedSerial(Datum value);
+
 /*
  * A new value, equal to "value", that will have at most "changes" keys added or
  * removed.  "current" is what BfFromDatum() gave for it, and is stale afterwards.

@@ -2,31 +2,29 @@
  * probe.c
  *	  The functions that ask a filter about keys.
  */
-#include "compat.h"
+#include "type/probe.h"
 
-#include "nodes/supportnodes.h"
 #include "utils/memutils.h"
 
 #include "key/encoder.h"
 #include "type/datum.h"
+#include "type/functions.h"
 #include "type/key_array.h"
+#include "type/repeat.h"
 #include "type/stored.h"
-
-/* What contsel() gives the operators, so that function and operator get the same plan. */
-#define CONTAINS_SELECTIVITY 0.001
 
 typedef struct ProbeSite
 {
-	int slot; /* where the cache had this site's last stored filter */
+	BfCacheSite cached;
 	BfEncoder encoder;
 } ProbeSite;
 
-/* A filter ready for probes.  "rented" is set if they must go through slices. */
+/* A filter ready for probes.  Unless it is loaded, they go through slices of the value. */
 typedef struct Target
 {
 	Datum value;
 	const BfFilter *filter;
-	BfStored *rented;
+	bool loaded;
 } Target;
 
 static pg_noinline ProbeSite *
@@ -36,7 +34,7 @@ NewSite(FunctionCallInfo fcinfo, int key_argument, bool elements)
 
 	BfInitArgumentEncoder(&site->encoder, fcinfo, key_argument, elements);
 	site->encoder.literals = !elements;
-	site->slot = 0;
+	site->cached = (BfCacheSite){0};
 	fcinfo->flinfo->fn_extra = site;
 	return site;
 }
@@ -44,12 +42,38 @@ NewSite(FunctionCallInfo fcinfo, int key_argument, bool elements)
 static Target
 OpenTarget(ProbeSite *site, Datum value, size_t probes, BfFilter *buffer)
 {
-	BfStored *stored;
+	Target target = {.value = value, .loaded = true};
 
-	if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
-		return (Target){value, BfFromDatum(value, buffer), NULL};
-	stored = BfOpenStored(value, probes, &site->slot);
-	return (Target){value, &stored->filter, BfIsLoaded(stored) ? NULL : stored};
+	target.filter = VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value))
+						? BfOpenStored(value, probes, &site->cached, &target.loaded)
+						: BfFromDatum(value, buffer);
+	return target;
+}
+
+static pg_attribute_always_inline bool
+ContainsHash(ProbeSite *site, Target target, BfHash hash)
+{
+	return target.loaded ? BfContains(target.filter, hash)
+						 : BfProbeSlices(&site->cached, target.value, hash);
+}
+
+static bool
+ContainsReading(ProbeSite *site, Target target, const BfReadings *readings)
+{
+	for (int i = 0; i < readings->count; i++)
+		if (ContainsHash(site, target, readings->hashes[i]))
+			return true;
+	return readings->countless;
+}
+
+static pg_noinline bool
+ContainsAnyKey(ProbeSite *site, Target target, Datum key)
+{
+	BfReadings readings;
+
+	BfHashAnyReadings(&site->encoder, key, &target.filter->key_type, target.filter->kind->hash,
+					  &readings);
+	return ContainsReading(site, target, &readings);
 }
 
 static pg_attribute_always_inline bool
@@ -57,11 +81,10 @@ TargetContains(ProbeSite *site, Target target, Datum key)
 {
 	BfHash hash;
 
-	if (!BfKeyIsPossible(BfHashKey(&site->encoder, key, &target.filter->key_type,
-								   target.filter->kind->hash, &hash)))
-		return false;
-	return target.rented ? BfProbeSlices(target.rented, target.value, hash)
-						 : BfContains(target.filter, hash);
+	if (BfHashCommonKey(&site->encoder, key, &target.filter->key_type, target.filter->kind->hash,
+						&hash))
+		return ContainsHash(site, target, hash);
+	return ContainsAnyKey(site, target, key);
 }
 
 static pg_noinline bool
@@ -83,10 +106,10 @@ Contains(FunctionCallInfo fcinfo, int filter_argument, int key_argument)
 		site = NewSite(fcinfo, key_argument, false);
 	if (VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
 	{
-		const BfFilter *filter = BfLoadedFilter(value, site->slot);
+		const BfFilter *filter = BfLoadedFilter(value, &site->cached);
 
 		if (filter)
-			return TargetContains(site, (Target){value, filter, NULL}, key);
+			return TargetContains(site, (Target){value, filter, true}, key);
 	}
 	return OpenAndProbe(site, value, key);
 }
@@ -105,46 +128,44 @@ bloomfilter_contained(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(Contains(fcinfo, 1, 0));
 }
 
-/* A filter pays when most keys are absent, so the planner should expect few to pass. */
-BF_FUNCTION(bloomfilter_contains_support);
-Datum
-bloomfilter_contains_support(PG_FUNCTION_ARGS)
+int
+BfFilterArgument(Oid function)
 {
-	Node *request = (Node *) PG_GETARG_POINTER(0);
-
-	if (!IsA(request, SupportRequestSelectivity))
-		PG_RETURN_POINTER(NULL);
-	((SupportRequestSelectivity *) request)->selectivity = CONTAINS_SELECTIVITY;
-	PG_RETURN_POINTER(request);
+	if (BfFunctionIs(function, bf_contains))
+		return 0;
+	return BfFunctionIs(function, bloomfilter_contained) ? 1 : -1;
 }
 
+/* Keys with one reading, as nearly all have, are probed together. */
 static void
 ProbeKeys(ProbeSite *site, Target target, const Datum *keys, size_t count, bool *found)
 {
 	const BfFilter *filter = target.filter;
 	BfHash hashes[BF_BATCH];
-	bool possible[BF_BATCH];
-
-	if (target.rented)
-	{
-		for (size_t i = 0; i < count; i++)
-			found[i] = TargetContains(site, target, keys[i]);
-		return;
-	}
+	uint16 places[BF_BATCH];
+	bool present[BF_BATCH];
+	size_t batched = 0;
 
 	for (size_t i = 0; i < count; i++)
 	{
-		possible[i] = BfKeyIsPossible(
-			BfHashKey(&site->encoder, keys[i], &filter->key_type, filter->kind->hash, &hashes[i]));
+		BfReadings readings;
+
+		BfHashReadings(&site->encoder, keys[i], &filter->key_type, filter->kind->hash, &readings);
+		if (readings.count == 1 && target.loaded)
+		{
+			hashes[batched] = readings.hashes[0];
+			places[batched++] = (uint16) i;
+		}
+		else
+			found[i] = ContainsReading(site, target, &readings);
 	}
-	BfContainsBatch(filter, hashes, count, found);
-	for (size_t i = 0; i < count; i++)
-		found[i] &= possible[i];
+	if (batched > 0)
+		BfContainsBatch(filter, hashes, batched, present);
+	for (size_t i = 0; i < batched; i++)
+		found[places[i]] = present[i];
 }
 
-BF_FUNCTION(bf_screen);
-Datum
-bf_screen(PG_FUNCTION_ARGS)
+BF_REMEMBERING_FUNCTION(bf_screen)
 {
 	ProbeSite *site =
 		fcinfo->flinfo->fn_extra ? fcinfo->flinfo->fn_extra : NewSite(fcinfo, 1, true);

@@ -5,63 +5,32 @@
 #ifndef BF_STORED_H
 #define BF_STORED_H
 
-#include "compat.h"
+#include "type/cache.h"
 
 #include "core/filter.h"
 
-#define BF_MAX_STORED 1024
-
-typedef struct BfStored
-{
-	varatt_external pointer;
-	MemoryContext data_context; /* NULL unless the filter is loaded */
-	uint64 rent;                /* spent on slices since "renting_since", in bytes */
-	uint64 renting_since;
-	uint64 last_used;
-	BfFilter filter;
-} BfStored;
-
-/* The stored filters that this transaction has met. */
-typedef struct BfStoredCache
-{
-	MemoryContext context; /* NULL until it meets one */
-	MemoryContextCallback on_free;
-	uint64 clock;
-	size_t loaded_bytes;
-	int count;
-	Oid value_ids[BF_MAX_STORED]; /* of the entries, side by side for a quick search */
-	BfStored *entries[BF_MAX_STORED];
-} BfStoredCache;
-
-extern BfStoredCache bf_stored_cache;
-
 /*
- * Finds a value that is about to get this many probes, and loads it if that pays
- * by now.  The result is good until the next call.  Sets *slot for BfLoadedFilter().
+ * Finds an on-disk value that is about to get this many probes, and loads it if
+ * that pays by now.  Unless *loaded, the result is only its header.  It is good
+ * until the cache is next used, and must not be copied whole: it ends with its
+ * last layer.
  */
-extern BfStored *BfOpenStored(Datum value, size_t probes, int *slot);
+extern const BfFilter *BfOpenStored(Datum value, size_t probes, BfCacheSite *site, bool *loaded);
 
-/* For a filter that is not loaded. */
-extern bool BfProbeSlices(BfStored *stored, Datum value, BfHash hash);
+/* Probes the value that the site has just opened, if that was not loaded. */
+extern bool BfProbeSlices(BfCacheSite *site, Datum value, BfHash hash);
 
-static inline bool
-BfIsLoaded(const BfStored *stored)
-{
-	return stored->data_context != NULL;
-}
-
-/* The filter if the value is in this slot and loaded, else NULL. */
+/* The filter if the site last opened this value and it is loaded, else NULL. */
 static inline const BfFilter *
-BfLoadedFilter(Datum value, int slot)
+BfLoadedFilter(Datum value, const BfCacheSite *site)
 {
-	BfStored *stored = bf_stored_cache.entries[slot];
+	BfCacheEntry *entry = BfSiteEntry(site);
 
-	if (slot >= bf_stored_cache.count || !BfIsLoaded(stored) ||
-		memcmp(VARDATA_EXTERNAL(DatumGetPointer(value)), &stored->pointer,
-			   sizeof(stored->pointer)) != 0)
+	if (entry == NULL || entry->kept == NULL ||
+		memcmp(VARDATA_EXTERNAL(DatumGetPointer(value)), entry->key, sizeof(varatt_external)) != 0)
 		return NULL;
-	stored->last_used = bf_stored_cache.clock;
-	return &stored->filter;
+	entry->last_used = bf_cache_clock;
+	return entry->note;
 }
 
 #endif

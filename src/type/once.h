@@ -1,0 +1,24 @@
+/*
+ * once.h
+ *	  Has a plan hold and compute a filter once, however many rows, scans and workers use it.
+ */
+#ifndef BF_ONCE_H
+#define BF_ONCE_H
+
+#include "compat.h"
+
+#include "nodes/pathnodes.h"
+
+/* An equivalent of a call to one of our functions, or NULL if it is best left alone. */
+extern Node *BfComputeOnce(PlannerInfo *root, const FuncExpr *call);
+
+/* The value that an argument is likely to have, if the planner can know; else NULL. */
+extern const Const *BfValueAtPlanning(PlannerInfo *root, Node *argument);
+
+/*
+ * Does an index of the query's tables name a constant of this type?  The query's
+ * own must then stay constants, to be matched with it.
+ */
+extern bool BfIndexHasConstant(const Query *query, Oid type);
+
+#endif
