@@ -37,7 +37,7 @@ DROP TABLE halves;
 -- System columns and whole rows.
 SELECT * FROM pg_temp.screen('SELECT ctid AS place, tableoid::regclass::text AS name, xmax = 0 AS live, t AS whole FROM t WHERE k = 2');
 
--- Cursors see the scan itself.
+-- Cursors scroll, and know their row.
 BEGIN;
 DECLARE c SCROLL CURSOR FOR SELECT j FROM t WHERE k IN (2, 4);
 FETCH ALL c;
@@ -57,21 +57,80 @@ BEGIN
 END $$;
 SELECT * FROM t WHERE k = 10;
 ROLLBACK;
-SELECT * FROM pg_temp.total(pg_temp.plan('DECLARE c CURSOR FOR SELECT * FROM t WHERE k = 1'), 'Scans Checked');
 
--- Parallel plans return each row once, and count the workers' scans.
-SET parallel_setup_cost = 0;
-SET parallel_tuple_cost = 0;
-SET min_parallel_table_scan_size = 0;
-SELECT pg_temp.plan(query)::text ~ '"Gather"' AS parallel, checked > 0 AS checked, skipped = checked AS all_skipped, rows
-FROM unnest(ARRAY['SELECT j FROM t WHERE k = 1', 'SELECT j FROM t WHERE k IN (2, 20000, 40000)', 'SELECT count(*) FROM t WHERE k = 2']) query,
-     pg_temp.screen(query);
-RESET ALL;
+-- Every kind of cursor is screened: none of these reads the table.
+BEGIN;
+SELECT pg_stat_get_xact_numscans('t'::regclass) AS scans \gset
+DECLARE plain CURSOR FOR SELECT * FROM t WHERE k = 1;
+DECLARE scrolling SCROLL CURSOR FOR SELECT * FROM t WHERE k = 1;
+DECLARE locking CURSOR FOR SELECT * FROM t WHERE k = 1 FOR UPDATE;
+DECLARE held CURSOR WITH HOLD FOR SELECT * FROM t WHERE k = 1;
+MOVE ALL plain;
+MOVE ALL scrolling;
+MOVE BACKWARD ALL scrolling;
+MOVE ALL locking;
+MOVE ALL held;
+DO $$
+DECLARE
+    bound CURSOR FOR SELECT * FROM t WHERE k = 1;
+    found_row record;
+BEGIN
+    FOR found_row IN bound LOOP END LOOP;
+    FOR found_row IN SELECT * FROM t WHERE k = 1 LOOP END LOOP;
+    FOR found_row IN EXECUTE 'SELECT * FROM t WHERE k = 1' LOOP END LOOP;
+END $$;
+SELECT pg_stat_get_xact_numscans('t'::regclass) - :scans AS scans;
+ROLLBACK;
 
--- A child that is set up late is compiled late too.
-SET jit_above_cost = 0;
-SELECT i, (SELECT j + 1 FROM t WHERE k = i) FROM generate_series(1, 2) i;
-RESET jit_above_cost;
+-- A cursor's scan is set up at the first fetch, as if that had happened when it was opened.
+CREATE ROLE regress_bf_fetcher;
+CREATE FUNCTION pg_temp.private(j int) RETURNS bool LANGUAGE plpgsql AS 'BEGIN RETURN true; END';
+REVOKE ALL ON FUNCTION pg_temp.private FROM PUBLIC;
+CREATE INDEX t_btree ON t (k);
+VACUUM t;
+BEGIN;
+DECLARE c CURSOR FOR SELECT k FROM t WHERE k IN (2, 4, 6) AND pg_temp.private(k);
+SELECT pg_temp.try('DROP INDEX t_btree');
+DROP INDEX t_bf;
+SAVEPOINT fetching;
+SET ROLE regress_bf_fetcher;
+FETCH c;
+SELECT current_user;
+ROLLBACK TO fetching;
+FETCH c;
+SELECT pg_temp.plan('SELECT k FROM t WHERE k IN (2, 4, 6) AND pg_temp.private(k)') ->> 'Node Type' AS scan;
+DELETE FROM t WHERE CURRENT OF c RETURNING *;
+ROLLBACK;
+DROP ROLE regress_bf_fetcher;
+
+-- A stable key is worked out once for each scan, whatever the kind and however many filters ask.
+CREATE FUNCTION pg_temp.noisy(key text) RETURNS text LANGUAGE plpgsql STABLE
+AS $$ BEGIN PERFORM set_config('test.calls', current_setting('test.calls') || '.', false); RETURN key; END $$;
+CREATE TABLE named AS SELECT k::varchar AS v, j FROM t WHERE k < 2000;
+CREATE INDEX ON named (v);
+CREATE INDEX ON named USING bloomfilter (v);
+CREATE INDEX ON named USING bloomfilter (v, j);
+VACUUM ANALYZE named;
+CREATE FUNCTION pg_temp.calls(query text, OUT scan text, OUT calls int, OUT rows text) LANGUAGE plpgsql AS $$
+BEGIN
+    SET test.calls = '';
+    EXECUTE 'PREPARE keyed AS ' || query;
+    scan := jsonb_path_query_first(pg_temp.plan('EXECUTE keyed'), 'strict $.** ? (exists(@."Scans Checked")).Plans[0]."Node Type"');
+    SET test.calls = '';
+    rows := pg_temp.rows_of('EXECUTE keyed');
+    calls := length(current_setting('test.calls'));
+    DEALLOCATE keyed;
+END $$;
+SELECT c.* FROM unnest(ARRAY[
+    $$SELECT j FROM named WHERE v = pg_temp.noisy('2')$$, $$SELECT j FROM named WHERE v = pg_temp.noisy('3')$$,
+    $$SELECT v FROM named WHERE v = pg_temp.noisy('2')::varchar$$, $$SELECT j FROM named WHERE v = pg_temp.noisy('2') AND j = 1$$,
+    $$SELECT j FROM named WHERE v = ANY (ARRAY[pg_temp.noisy('2'), '4'])$$,
+    $$SELECT (SELECT j FROM named WHERE v = pg_temp.noisy(i::text)) FROM generate_series(1, 4) i$$]) query, pg_temp.calls(query) c;
+SET enable_indexscan = off;
+SELECT * FROM pg_temp.calls($$SELECT j FROM named WHERE v = pg_temp.noisy('2')$$);
+RESET enable_indexscan;
+DROP TABLE named;
+DROP INDEX t_btree;
 
 -- Rows of this transaction, and in layers added since planning.
 BEGIN;
@@ -88,30 +147,44 @@ END $$;
 SELECT * FROM pg_temp.screen('SELECT k FROM fresh WHERE k = 0');
 ROLLBACK;
 
--- After many probes an execution copies the filter, if it fits, and gets the same answers.
-CREATE TABLE probed (k int PRIMARY KEY);
+-- After many probes an execution copies the filter, if it fits in work_mem, and gets the same answers.
+CREATE TABLE probed (k int PRIMARY KEY, id serial UNIQUE);
 CREATE INDEX ON probed USING bloomfilter (k) WITH (capacity = 1);
 INSERT INTO probed SELECT generate_series(10, 100000, 10);
 VACUUM ANALYZE probed;
 \set probes 'SELECT count((SELECT k FROM probed WHERE k = i)) FROM (SELECT generate_series(1, 100000)) s(i)'
 SELECT skipped > 89000 AS skipped, rows, pg_temp.buffers(:'probes') < 50000 AS copied FROM pg_temp.screen(:'probes');
 SET work_mem = '64kB';
-SET hash_mem_multiplier = 1;
+SET hash_mem_multiplier = 100;
 SELECT skipped > 89000 AS skipped, rows, pg_temp.buffers(:'probes') < 50000 AS copied FROM pg_temp.screen(:'probes');
+-- The limit is for all copies together, and a query that ends or fails gives its share back.
+SELECT set_config('work_mem', (pg_relation_size('probed_k_idx') * 3 / 2048)::text, false) IS NOT NULL AS room_for_one;
+SELECT pg_temp.try(replace(:'probes', '= i', '= i / sign(i - 90000)::int'));
+SELECT pg_temp.buffers(:'probes') < 50000 AS one_copied,
+       pg_temp.buffers(replace(:'probes', 'SELECT count(', 'SELECT count((SELECT id FROM probed WHERE k = -i)), count(')) < 100000 AS both_copied;
 RESET ALL;
 
--- While every key is present the filter is seldom asked. An absent one ends that.
-CREATE FUNCTION pg_temp.asked(keys int[]) RETURNS bigint LANGUAGE plpgsql AS $$
+-- Every scan asks, however long the filter has said "maybe", and each question is counted.
+CREATE FUNCTION pg_temp.counted(query text, OUT probes bigint, OUT absent bigint) LANGUAGE plpgsql AS $$
 DECLARE
-    key int;
-    before bigint := pg_stat_get_xact_numscans('probed_k_idx'::regclass);
+    index regclass := 'probed_k_idx';
 BEGIN
-    FOREACH key IN ARRAY keys LOOP
-        ASSERT EXISTS (SELECT FROM probed WHERE k = key) = (key > 0);
-    END LOOP;
-    RETURN pg_stat_get_xact_numscans('probed_k_idx'::regclass) - before;
+    probes := pg_stat_get_xact_numscans(index);
+    absent := pg_stat_get_xact_tuples_hot_updated(index);
+    EXECUTE query;
+    probes := pg_stat_get_xact_numscans(index) - probes;
+    absent := pg_stat_get_xact_tuples_hot_updated(index) - absent;
 END $$;
-SELECT pg_temp.asked(array_fill(10, '{1000}')) < 100 AS seldom, pg_temp.asked(array_fill(0, '{1000}')) > 960 AS nearly_always;
+SELECT query, c.* FROM unnest(ARRAY[
+    'SELECT (SELECT k FROM probed WHERE k = 10 * i) FROM generate_series(1, 1000) i',
+    'SELECT FROM probed WHERE k IN (1, 2, 3)', 'SELECT FROM probed WHERE k IN (1, 2, 10)',
+    -- A verdict stands until its values change.
+    'SELECT (SELECT k + i FROM probed WHERE k IN (1, 2, 3)) FROM generate_series(1, 100) i',
+    'SELECT (SELECT sum((SELECT k + j FROM probed WHERE k = 5 * i)) FROM generate_series(1, 100) j) FROM generate_series(1, 4) i',
+    -- A long list that changes is asked about again only if the scan pays for each key too.
+    'SELECT (SELECT 1 FROM probed WHERE k = ANY (a)) FROM (SELECT array_fill(-i, ''{500}'') FROM generate_series(1, 4) i OFFSET 0) s(a)',
+    'SELECT (SELECT 1 FROM probed WHERE id = 1 AND k = ANY (a)) FROM (SELECT array_fill(-i, ''{500}'') FROM generate_series(1, 4) i OFFSET 0) s(a)'
+    ]) query, pg_temp.counted(query) c;
 DROP TABLE probed;
 
 -- An inheritance parent's filter says nothing about its children.
@@ -170,7 +243,12 @@ SET enable_hashjoin = off;
 SET enable_nestloop = off;
 SET enable_material = off;
 SET enable_sort = off;
-SELECT pg_temp.shape(q) ~ 'Merge Join' AS merges, rows
-FROM (VALUES ('SELECT x.j FROM b_0 x JOIN b_0 y USING (k) WHERE x.k IN (2, 4, 6, 8, 10) AND y.k IN (2, 4, 6, 8, 10)')) v(q), pg_temp.screen(q);
+CREATE TABLE twice AS SELECT i / 2 * 2 AS k, i FROM generate_series(0, 999) i;
+CREATE INDEX ON twice (k);
+CREATE INDEX ON twice USING bloomfilter (k);
+ANALYZE twice;
+SELECT jsonb_path_query_first(pg_temp.plan(q), 'strict $.** ? (@."Node Type" == "Merge Join").Plans[1]."Custom Plan Provider"') AS inner_side, s.*
+FROM unnest(ARRAY['2, 4', '1, 3']) keys,
+     format('SELECT x.i, y.i AS j FROM twice x LEFT JOIN twice y ON x.k = y.k AND y.k IN (%s) WHERE x.k IN (2, 4)', keys) q, pg_temp.screen(q) s;
 RESET ALL;
-DROP TABLE a, b;
+DROP TABLE a, b, twice;

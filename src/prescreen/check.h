@@ -1,16 +1,17 @@
 /*
  * check.h
- *	  Asks one filter whether a scan can find anything.
+ *	  Asks a node's filters whether its scan can find anything.
  */
 #ifndef BF_CHECK_H
 #define BF_CHECK_H
 
 #include "compat.h"
 
-#include "nodes/execnodes.h"
+#include "prescreen/values.h"
 
-typedef struct BfCheck BfCheck;
+typedef struct BfChecks BfChecks;
 
+/* In order of strength. */
 typedef enum BfVerdict
 {
 	BF_NOT_ASKED,
@@ -18,12 +19,22 @@ typedef enum BfVerdict
 	BF_ABSENT
 } BfVerdict;
 
-/* "description" is one list of custom_private; "values" is its first cell of custom_exprs. */
-extern BfCheck *BfBeginCheck(PlanState *node, List *description, const ListCell *values);
+typedef enum BfOccasion
+{
+	BF_TO_FORETELL, /* as BF_AT_START, and the statistics do not count it */
+	BF_AT_START,    /* only the filters whose values can be had so early */
+	BF_BEFORE_SCAN
+} BfOccasion;
 
-/* Allocates in the node's per-tuple memory. */
-extern BfVerdict BfRunCheck(BfCheck *check, ExprContext *context);
+/* Takes the node's custom_private, and the values of its custom_exprs. */
+extern BfChecks *BfBeginChecks(List *descriptions, BfValues *values, ExprContext *context);
 
-extern void BfEndCheck(BfCheck *check);
+/* Allocates in the context's per-tuple memory. */
+extern BfVerdict BfRunChecks(BfChecks *checks, BfOccasion occasion);
+
+/* A filter's verdict stands until one of the parameters that it rests on has changed. */
+extern void BfForgetVerdicts(BfChecks *checks, const Bitmapset *changed);
+
+extern void BfEndChecks(BfChecks *checks);
 
 #endif

@@ -11,12 +11,14 @@
 #include "access/relscan.h"
 #include "commands/explain.h"
 #include "executor/executor.h"
-#include "tcop/pquery.h"
+#include "jit/jit.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "prescreen/check.h"
+#include "prescreen/hold.h"
 
 /* The server sums these two counters over parallel workers, and has no use for them here. */
 #define SCANS_CHECKED(instrument) ((instrument)->ntuples2)
@@ -32,11 +34,17 @@ typedef enum Phase
 typedef struct PrescreenState
 {
 	CustomScanState base;
-	int eflags;
-	List *checks; /* of BfCheck; empty if we stand aside */
 	Phase phase;
 	PlanState *child;
 	bool child_needs_rescan;
+	TupleTableSlot *to_project; /* NULL if the child's rows are ours as they are */
+	BfValues *values;           /* these two are NULL if we stand aside */
+	BfChecks *checks;
+
+	/* For a child that is set up late. */
+	int eflags;
+	Oid user;
+	List *held_indexes;
 } PrescreenState;
 
 static CustomScan *
@@ -46,26 +54,56 @@ PlanOf(const PrescreenState *state)
 }
 
 static void
-SetUpChild(PrescreenState *state)
+SetUpChild(PrescreenState *state, bool may_compile)
 {
 	EState *estate = state->base.ss.ps.state;
 	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
-	PlanState *child = ExecInitNode(linitial(PlanOf(state)->custom_plans), estate, state->eflags);
+	const int jit_flags = estate->es_jit_flags;
 
-	state->child = child;
-	state->base.custom_ps = list_make1(child);
+	if (!may_compile)
+		estate->es_jit_flags = PGJIT_NONE;
+	state->child = ExecInitNode(linitial(PlanOf(state)->custom_plans), estate, state->eflags);
+	estate->es_jit_flags = jit_flags;
+
+	state->base.custom_ps = list_make1(state->child);
+	if (state->values)
+		BfLendValues(state->values, state->child);
+
+	/* WHERE CURRENT OF can name any portal, and looks for the row in our scan slot. */
+	state->base.ss.ss_ScanTupleSlot = ((ScanState *) state->child)->ss_ScanTupleSlot;
 	MemoryContextSwitchTo(caller);
 }
 
-static bool
-StandsAside(const EState *estate, int eflags)
+static void
+SetUpChildLate(PrescreenState *state)
 {
-	bool opening_cursor = ActivePortal && ActivePortal->queryDesc == NULL &&
-						  (ActivePortal->cursorOptions & CURSOR_OPT_FAST_PLAN);
+	Oid fetcher;
+	int restrictions;
 
-	/* A recheck is of a row version newer than the snapshot, and than our metapage. */
-	return !bf_enable_prescreen || opening_cursor || estate->es_epq_active != NULL ||
-		   (eflags & (EXEC_FLAG_EXPLAIN_ONLY | EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK));
+	/* The right to call the scan's functions is that of whoever opened the cursor. */
+	GetUserIdAndSecContext(&fetcher, &restrictions);
+	SetUserIdAndSecContext(state->user, restrictions | SECURITY_LOCAL_USERID_CHANGE);
+
+	/* Its code would be a module of its own, which only a long scan repays. */
+	SetUpChild(state, PlanOf(state)->scan.plan.total_cost > jit_above_cost);
+	SetUserIdAndSecContext(fetcher, restrictions);
+
+	/* Its SubPlans are shared with other partitions, and may have run with old parameters. */
+	if (state->child_needs_rescan)
+		UpdateChangedParamSet(state->child, state->child->plan->allParam);
+}
+
+/* The nodes above compile their expressions for the kind of slot that we declare. */
+static void
+DeclareResult(PrescreenState *state)
+{
+	PlanState *node = &state->base.ss.ps;
+
+	node->ps_ProjInfo = NULL;
+	node->resultopsset = true;
+	node->resultopsfixed = false;
+	if (state->child)
+		node->resultops = ExecGetResultSlotOps(state->child, &node->resultopsfixed);
 }
 
 static void
@@ -73,107 +111,100 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 {
 	PrescreenState *state = (PrescreenState *) node;
 	CustomScan *plan = PlanOf(state);
+	ExprContext *context = node->ss.ps.ps_ExprContext;
+	BfVerdict verdict = BF_NOT_ASKED;
 
 	state->eflags = eflags;
-	if (!StandsAside(estate, eflags))
-	{
-		const ListCell *values = list_head(plan->custom_exprs);
-		ListCell *cell;
+	state->user = GetUserId();
+	if (node->ss.ps.ps_ProjInfo && (plan->scan.plan.targetlist || plan->custom_scan_tlist))
+		state->to_project = node->ss.ss_ScanTupleSlot;
 
-		foreach (cell, plan->custom_private)
-		{
-			state->checks =
-				lappend(state->checks, BfBeginCheck(&node->ss.ps, lfirst(cell), values));
-			values += list_nth_int(lfirst(cell), BF_CHECK_COLUMNS);
-		}
+	/* A recheck is of a row version newer than the snapshot, and than our metapage. */
+	if (bf_enable_prescreen && !estate->es_epq_active && !(eflags & EXEC_FLAG_EXPLAIN_ONLY))
+	{
+		state->held_indexes =
+			BfHoldIndexesOf(linitial(plan->custom_plans),
+							exec_rt_fetch(plan->scan.scanrelid, estate)->rellockmode, NIL);
+		state->values = BfBeginValues(plan->custom_exprs, context);
+		state->checks = BfBeginChecks(plan->custom_private, state->values, context);
+
+		/* The scans that will run are then compiled together, and the others not at all. */
+		if (estate->es_jit_flags != PGJIT_NONE)
+			verdict = BfRunChecks(state->checks, BF_AT_START);
 	}
 
 	/* EXPLAIN and parallel query expect every node to exist from the start. */
-	if (state->checks == NIL || estate->es_instrument ||
+	if (state->checks == NULL || verdict == BF_MAYBE || estate->es_instrument ||
 		estate->es_plannedstmt->parallelModeNeeded || IsParallelWorker())
-		SetUpChild(state);
+		SetUpChild(state, verdict != BF_ABSENT);
+	if (state->to_project == NULL)
+		DeclareResult(state);
 }
 
 static Phase
 Decide(PrescreenState *state)
 {
-	PlanState *node = &state->base.ss.ps;
-	bool asked = false;
-	bool absent = false;
-	ListCell *cell;
+	Instrumentation *instrument = state->base.ss.ps.instrument;
+	BfVerdict verdict = state->checks ? BfRunChecks(state->checks, BF_BEFORE_SCAN) : BF_NOT_ASKED;
 
-	foreach (cell, state->checks)
+	if (instrument)
 	{
-		BfVerdict verdict = BfRunCheck(lfirst(cell), node->ps_ExprContext);
-
-		asked |= verdict != BF_NOT_ASKED;
-		absent = verdict == BF_ABSENT;
-		if (absent)
-			break;
+		SCANS_CHECKED(instrument) += verdict != BF_NOT_ASKED;
+		SCANS_SKIPPED(instrument) += verdict == BF_ABSENT;
 	}
-	if (node->instrument)
-	{
-		SCANS_CHECKED(node->instrument) += asked;
-		SCANS_SKIPPED(node->instrument) += absent;
-	}
-	if (absent)
+	if (verdict == BF_ABSENT)
 		return SKIPPED;
 
 	if (state->child == NULL)
-	{
-		SetUpChild(state);
-
-		/* Its SubPlans are shared with other partitions, and may have run with old parameters. */
-		if (state->child_needs_rescan)
-			UpdateChangedParamSet(state->child, state->child->plan->allParam);
-	}
+		SetUpChildLate(state);
 	if (state->child_needs_rescan)
 		ExecReScan(state->child);
 	state->child_needs_rescan = false;
 	return SCANNING;
 }
 
-/* WHERE CURRENT OF can name any portal, and looks for the row in our scan slot. */
-static void
-NoteCurrentRow(const PrescreenState *state, TupleTableSlot *slot)
-{
-	const ScanState *scan = (const ScanState *) state->child;
-
-	slot->tts_tableOid = RelationGetRelid(scan->ss_currentRelation);
-	slot->tts_tid = IsA(scan, IndexOnlyScanState)
-						? ((const IndexOnlyScanState *) scan)->ioss_ScanDesc->xs_heaptid
-						: scan->ss_ScanTupleSlot->tts_tid;
-}
-
+/* The projection was built for a virtual slot, whatever kind the child has. */
 static TupleTableSlot *
-Next(CustomScanState *node)
+Project(PrescreenState *state, TupleTableSlot *row)
 {
-	PrescreenState *state = (PrescreenState *) node;
-	ExprContext *context = node->ss.ps.ps_ExprContext;
-	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
-	TupleTableSlot *row;
+	PlanState *node = &state->base.ss.ps;
+	TupleTableSlot *slot = ExecClearTuple(state->to_project);
 
-	ResetExprContext(context);
-	if (state->phase == UNDECIDED)
-		state->phase = Decide(state);
-	if (state->phase == SKIPPED)
-		return NULL;
-	row = ExecProcNode(state->child);
-	if (TupIsNull(row))
-		return NULL;
-
-	/* The nodes above were compiled for our virtual slot, whatever kind the child has. */
 	slot_getallattrs(row);
 	for (int i = 0; i < row->tts_nvalid; i++)
 	{
 		slot->tts_values[i] = row->tts_values[i];
 		slot->tts_isnull[i] = row->tts_isnull[i];
 	}
-	ExecStoreVirtualTuple(slot);
-	NoteCurrentRow(state, slot);
+	ResetExprContext(node->ps_ExprContext);
+	node->ps_ExprContext->ecxt_scantuple = ExecStoreVirtualTuple(slot);
+	return ExecProject(node->ps_ProjInfo);
+}
 
-	context->ecxt_scantuple = slot;
-	return node->ss.ps.ps_ProjInfo ? ExecProject(node->ss.ps.ps_ProjInfo) : slot;
+/* The slot of an index-only scan does not say where its row lies. */
+static void
+NoteCurrentRow(const IndexOnlyScanState *scan)
+{
+	scan->ss.ss_ScanTupleSlot->tts_tableOid = RelationGetRelid(scan->ss.ss_currentRelation);
+	scan->ss.ss_ScanTupleSlot->tts_tid = scan->ioss_ScanDesc->xs_heaptid;
+}
+
+static TupleTableSlot *
+Next(CustomScanState *node)
+{
+	PrescreenState *state = (PrescreenState *) node;
+	TupleTableSlot *row;
+
+	if (unlikely(state->phase == UNDECIDED))
+		state->phase = Decide(state);
+	if (state->phase == SKIPPED)
+		return NULL;
+	row = ExecProcNode(state->child);
+	if (TupIsNull(row))
+		return NULL;
+	if (IsA(state->child, IndexOnlyScanState))
+		NoteCurrentRow((IndexOnlyScanState *) state->child);
+	return state->to_project ? Project(state, row) : row;
 }
 
 static void
@@ -183,6 +214,11 @@ Rescan(CustomScanState *node)
 
 	ExecClearTuple(node->ss.ss_ScanTupleSlot);
 	state->phase = UNDECIDED;
+	if (state->checks)
+	{
+		BfForgetValues(state->values);
+		BfForgetVerdicts(state->checks, node->ss.ps.chgParam);
+	}
 	if (state->child && node->ss.ps.chgParam)
 		UpdateChangedParamSet(state->child, node->ss.ps.chgParam);
 	state->child_needs_rescan = true;
@@ -192,14 +228,15 @@ static void
 End(CustomScanState *node)
 {
 	PrescreenState *state = (PrescreenState *) node;
-	ListCell *cell;
 
 	if (state->child)
 		ExecEndNode(state->child);
-	foreach (cell, state->checks)
-		BfEndCheck(lfirst(cell));
+	if (state->checks)
+		BfEndChecks(state->checks);
+	BfLetGoOfIndexes(state->held_indexes);
 }
 
+/* A merge join marks only a row that it was given, so the child is running. */
 static void
 MarkPosition(CustomScanState *node)
 {

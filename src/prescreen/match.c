@@ -20,8 +20,12 @@
 #include "index/am.h"
 #include "key/source.h"
 
+/* A probe takes about as long as one unit of a small scan's cost.  A few are always worth it. */
+#define FEW_KEYS 8
+
 typedef struct ColumnMatch
 {
+	const RestrictInfo *condition;
 	Node *value;
 	BfSource source;
 	bool is_array;
@@ -147,6 +151,7 @@ MatchCondition(PlannerInfo *root, const Path *scan, IndexOptInfo *index, int col
 	List *operands;
 	bool value_on_left;
 
+	match->condition = condition;
 	match->is_array = IsA(clause, ScalarArrayOpExpr);
 	if (match->is_array && castNode(ScalarArrayOpExpr, clause)->useOr)
 	{
@@ -208,29 +213,69 @@ CollectExecutorParameters(Node *node, void *ids)
 	return expression_tree_walker(node, CollectExecutorParameters, ids);
 }
 
+/* An index scan pays for each key of its own array, but a scan that only tests one hardly does. */
+static int
+MostKeysWorthProbing(const Path *scan, const ColumnMatch *array)
+{
+	if (IsIndexCondition(scan, array->condition))
+		return INT_MAX;
+	return (int) Min(FEW_KEYS + scan->total_cost, INT_MAX);
+}
+
+static int
+PositionOf(Node *value, List **values)
+{
+	ListCell *cell;
+
+	foreach (cell, *values)
+		if (equal(lfirst(cell), value))
+			return foreach_current_index(cell);
+	*values = lappend(*values, value);
+	return list_length(*values) - 1;
+}
+
+static BfTiming
+TimingOf(Node *values, const List *parameters)
+{
+	/* A nested loop's columns become parameters only after we have described the check. */
+	if (contain_var_clause(values))
+		return BF_VALUES_BY_OUTER_ROW;
+	if (parameters != NIL || MayFail(values, NULL) || contain_mutable_functions(values))
+		return BF_VALUES_BY_PARAMETERS;
+	return BF_VALUES_EARLY;
+}
+
 /* Every column needs a value, and at most one of them an array. */
 static List *
 MatchFilter(PlannerInfo *root, const Path *scan, IndexOptInfo *index, List *clauses, List **values)
 {
-	List *check = list_make3_int((int) index->indexoid, index->ncolumns, -1);
-	List *column_values = NIL;
+	ColumnMatch matches[INDEX_MAX_KEYS];
+	int array_column = -1;
+	List *own_values = NIL;
+	List *parameters = NIL;
+	List *check;
 
-	for (int column = 0; column < index->ncolumns; column++)
+	for (int i = 0; i < index->ncolumns; i++)
 	{
-		ColumnMatch match;
-
-		if (!MatchColumn(root, scan, index, column, clauses, &match))
+		if (!MatchColumn(root, scan, index, i, clauses, &matches[i]) ||
+			(matches[i].is_array && array_column >= 0))
 			return NIL;
-		if (match.is_array && list_nth_int(check, BF_CHECK_ARRAY_COLUMN) >= 0)
-			return NIL;
-		if (match.is_array)
-			lfirst_int(list_nth_cell(check, BF_CHECK_ARRAY_COLUMN)) = column;
-		check = lappend_int(check, match.source);
-		column_values = lappend(column_values, match.value);
+		if (matches[i].is_array)
+			array_column = i;
+		own_values = lappend(own_values, matches[i].value);
 	}
-	CollectExecutorParameters((Node *) column_values, &check);
-	*values = list_concat(*values, column_values);
-	return check;
+	CollectExecutorParameters((Node *) own_values, &parameters);
+
+	check =
+		list_make5_int((int) index->indexoid, index->ncolumns, array_column,
+					   array_column < 0 ? 0 : MostKeysWorthProbing(scan, &matches[array_column]),
+					   TimingOf((Node *) own_values, parameters));
+	for (int i = 0; i < index->ncolumns; i++)
+	{
+		check = lappend_int(check, matches[i].source);
+		check = lappend_int(check, PositionOf(matches[i].value, values));
+	}
+	return list_concat(check, parameters);
 }
 
 List *

@@ -19,15 +19,23 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 
-bool bf_enable_prescreen = true;
-
 static create_upper_paths_hook_type previous_upper_paths_hook;
+
+static bool
+ScansBackward(const Path *scan, Plan *plan)
+{
+	/* The server looks the index up, and a hypothetical one is not in the catalog. */
+	if (IsA(scan, IndexPath) && ((const IndexPath *) scan)->indexinfo->hypothetical)
+		return false;
+	return ExecSupportsBackwardScan(plan);
+}
 
 static Plan *
 PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *target_list,
 			  List *clauses, List *child_plans)
 {
 	CustomScan *plan = makeNode(CustomScan);
+	const Path *scan = linitial(path->custom_paths);
 	Plan *child = linitial(child_plans);
 
 	/* One-time conditions get a Result above us too, and must not run twice. */
@@ -39,16 +47,14 @@ PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *targ
 
 	plan->scan.plan.targetlist = target_list;
 	plan->scan.scanrelid = table->relid;
-	plan->flags =
-		path->flags | (ExecSupportsBackwardScan(child) ? CUSTOMPATH_SUPPORT_BACKWARD_SCAN : 0);
+	plan->flags = path->flags | (ScansBackward(scan, child) ? CUSTOMPATH_SUPPORT_BACKWARD_SCAN : 0);
 	plan->methods = &bf_prescreen_methods;
 	plan->custom_plans = list_make1(child);
 	plan->custom_scan_tlist = copyObject(child->targetlist);
 
 	/* A partitionwise join may have rewritten the clauses of a parameterised scan since. */
 	if (path->path.param_info)
-		plan->custom_private =
-			BfMatchFilters(root, linitial(path->custom_paths), clauses, &plan->custom_exprs);
+		plan->custom_private = BfMatchFilters(root, scan, clauses, &plan->custom_exprs);
 	else
 	{
 		plan->custom_private = linitial(path->custom_private);
@@ -238,38 +244,21 @@ UsesFilteredTable(const PlannerInfo *root)
 	return false;
 }
 
-/* Short of a LIMIT, only a cursor has the top level planned for its first rows. */
-static bool
-IsForCursor(const PlannerInfo *root)
-{
-	while (root->parent_root)
-		root = root->parent_root;
-	return root->tuple_fraction > 0 && root->parse->limitCount == NULL;
-}
-
 static void
 AddPrescreens(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
 			  void *extra)
 {
 	if (previous_upper_paths_hook)
 		previous_upper_paths_hook(root, stage, input, output, extra);
-	if (stage != UPPERREL_FINAL || !bf_enable_prescreen || !UsesFilteredTable(root) ||
-		IsForCursor(root))
+	if (stage != UPPERREL_FINAL || !bf_enable_prescreen || !UsesFilteredTable(root))
 		return;
 	WrapScansInEach(root, output->pathlist);
 	WrapScansInEach(root, output->partial_pathlist);
 }
 
 void
-BfInitPrescreen(void)
+BfHookPrescreenPlanning(void)
 {
-	/* The library can be loaded in the middle of a parallel query, and must keep an earlier SET. */
-	DefineCustomBoolVariable("bloomfilter.enable_prescreen",
-							 "Lets queries skip scans that a bloomfilter index rules out.", NULL,
-							 &bf_enable_prescreen, true, PGC_USERSET,
-							 GUC_EXPLAIN | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
-	RegisterCustomScanMethods(&bf_prescreen_methods);
-
 	previous_upper_paths_hook = create_upper_paths_hook;
 	create_upper_paths_hook = AddPrescreens;
 }

@@ -20,6 +20,14 @@ session owner
 step build { CREATE INDEX CONCURRENTLY keys_bf ON keys USING bloomfilter (k); }
 step rebuild { REINDEX INDEX CONCURRENTLY keys_bf; }
 step check_all { SELECT count(*) AS rows, bool_and(bf_index_contains('keys_bf', k)) AS has_all FROM keys; }
+step find_all
+{
+    BEGIN;
+    CREATE TEMP TABLE before ON COMMIT DROP AS SELECT pg_stat_get_xact_numscans('keys_bf'::regclass) AS probes;
+    SELECT count((SELECT k FROM keys WHERE k = wanted.k)) AS found FROM keys wanted;
+    SELECT pg_stat_get_xact_numscans('keys_bf'::regclass) - probes AS screened FROM before;
+    COMMIT;
+}
 
-permutation first_write build ask second_write first_commit second_commit check_all
-permutation build first_write rebuild ask second_write first_commit second_commit check_all
+permutation first_write build ask second_write first_commit second_commit check_all find_all
+permutation build first_write rebuild ask second_write first_commit second_commit check_all find_all

@@ -23,11 +23,13 @@ step move
 step commit { COMMIT; }
 
 session follower
-setup { SET enable_hashjoin = off; SET enable_mergejoin = off; }
+setup { SET enable_hashjoin = off; SET enable_mergejoin = off; BEGIN; }
 step update { UPDATE keys SET hits = hits + 1 WHERE k IN (1, -1) RETURNING *; }
 step join { SELECT k, hits FROM pointers JOIN keys ON k = target WHERE id = 1 FOR UPDATE; }
 step delete { DELETE FROM keys WHERE k = 1 RETURNING *; }
+step screened { SELECT pg_stat_get_xact_numscans('keys_k_idx'::regclass) AS probes; }
+teardown { COMMIT; }
 
-permutation lock update move commit
-permutation lock join move commit
-permutation lock delete move commit
+permutation lock update move commit screened
+permutation lock join move commit screened
+permutation lock delete move commit screened

@@ -6,8 +6,14 @@ setup
     CREATE TABLE keys (k int PRIMARY KEY);
     INSERT INTO keys VALUES (1);
     CREATE INDEX keys_bf ON keys USING bloomfilter (k);
-    CREATE FUNCTION look() RETURNS bool LANGUAGE plpgsql
-    AS $$ BEGIN RETURN EXISTS (SELECT FROM keys WHERE k = 1); END $$;
+    CREATE FUNCTION look() RETURNS bool LANGUAGE plpgsql AS $$
+    DECLARE
+        probes bigint := pg_stat_get_xact_numscans('keys_bf'::regclass);
+        found bool := EXISTS (SELECT FROM keys WHERE k = 1);
+    BEGIN
+        ASSERT pg_stat_get_xact_numscans('keys_bf'::regclass) = probes + 1, 'the scan was not screened';
+        RETURN found;
+    END $$;
 }
 teardown { DROP TABLE keys; DROP FUNCTION look; }
 
