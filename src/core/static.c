@@ -40,7 +40,7 @@ BfShapeRibbon(BfLayer *layer, uint64_t keys, double fpr, uint64_t groups, uint64
 	uint64_t narrow =
 		(uint64_t) (BfNarrowShare(keys, fpr) * (double) BfStarts(groups) / BF_RIBBON_WIDTH);
 
-	if (keys > UINT32_MAX || groups > MAX_GROUPS)
+	if (groups > MAX_GROUPS)
 		return false;
 	*layer = (BfLayer){.block_shift = BF_RIBBON_SHIFT,
 					   .hashes = (uint8_t) NarrowColumns(fpr),
@@ -55,13 +55,15 @@ static bool
 Plan(BfLayer *layer, uint64_t capacity, double fpr, int nth)
 {
 	uint64_t shards = BfShards(capacity);
+	uint64_t groups = BfGroupsForKeys(capacity);
+
+	if (capacity > UINT32_MAX)
+		return false;
 
 	/* Each shard is rounded up to whole groups, by half of one on average. */
-	uint64_t groups = shards == 1
-						  ? BfGroupsForKeys(capacity)
-						  : (shards * (BfSlotsForKeys(capacity / shards) + BF_RIBBON_WIDTH / 2)) /
-								BF_RIBBON_WIDTH;
-
+	if (shards > 1)
+		groups =
+			shards * (BfSlotsForKeys(capacity / shards) + BF_RIBBON_WIDTH / 2) / BF_RIBBON_WIDTH;
 	return BfShapeRibbon(layer, capacity, fpr, groups, UINT64_MAX);
 }
 

@@ -7,13 +7,12 @@
 #include "miscadmin.h"
 
 #include "core/estimate.h"
-#include "type/datum.h"
 #include "store/memory.h"
 #include "type/checks.h"
+#include "type/datum.h"
+#include "type/repeat.h"
 
-BF_FUNCTION(bf_union);
-Datum
-bf_union(PG_FUNCTION_ARGS)
+BF_REMEMBERING_FUNCTION(bf_union)
 {
 	BfFilter buffers[2];
 	BfFilter result;
@@ -59,9 +58,7 @@ IntersectionArgument(Datum value, BfFilter *buffer)
 	return filter;
 }
 
-BF_FUNCTION(bf_intersect);
-Datum
-bf_intersect(PG_FUNCTION_ARGS)
+BF_REMEMBERING_FUNCTION(bf_intersect)
 {
 	BfFilter buffers[2];
 	BfFilter result;

@@ -15,6 +15,7 @@
 #include "store/memory.h"
 #include "type/checks.h"
 #include "type/datum.h"
+#include "type/repeat.h"
 
 /* Every outside value becomes a Datum through here. */
 static Datum
@@ -90,9 +91,7 @@ bloomfilter_recv(PG_FUNCTION_ARGS)
 	return Admit(DatumGetByteaP(bytearecv(fcinfo)), ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 }
 
-BF_FUNCTION(bloomfilter_from_bytea);
-Datum
-bloomfilter_from_bytea(PG_FUNCTION_ARGS)
+BF_REMEMBERING_FUNCTION(bloomfilter_from_bytea)
 {
 	return Admit(PG_GETARG_BYTEA_P(0), ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 }
@@ -154,9 +153,7 @@ ClassOfFunnel(Oid type)
 	}
 }
 
-BF_FUNCTION(bf_from_guava);
-Datum
-bf_from_guava(PG_FUNCTION_ARGS)
+BF_REMEMBERING_FUNCTION(bf_from_guava)
 {
 	BfKeyClass key_class = ClassOfFunnel(PG_GETARG_OID(1));
 	bytea *input = PG_GETARG_BYTEA_PP(0);
@@ -204,9 +201,7 @@ ClassOfColumn(Oid type)
 	return BfClassInKind(&bf_parquet, source);
 }
 
-BF_FUNCTION(bf_from_parquet);
-Datum
-bf_from_parquet(PG_FUNCTION_ARGS)
+BF_REMEMBERING_FUNCTION(bf_from_parquet)
 {
 	BfKeyClass key_class = ClassOfColumn(PG_GETARG_OID(1));
 	bytea *input = PG_GETARG_BYTEA_PP(0);

@@ -12,6 +12,7 @@
 #include "type/datum.h"
 #include "type/expanded.h"
 #include "type/key_array.h"
+#include "type/repeat.h"
 
 static BfEncoder *
 SiteEncoder(FunctionCallInfo fcinfo, bool elements)
@@ -84,9 +85,7 @@ bf_add(PG_FUNCTION_ARGS)
 	PG_RETURN_DATUM(BfFinishVersion(version));
 }
 
-BF_FUNCTION(bf_add_all);
-Datum
-bf_add_all(PG_FUNCTION_ARGS)
+BF_REMEMBERING_FUNCTION(bf_add_all)
 {
 	BfEncoder *encoder = SiteEncoder(fcinfo, true);
 	ArrayType *array = PG_ARGISNULL(1) ? NULL : PG_GETARG_ARRAYTYPE_P(1);
