@@ -1,0 +1,112 @@
+/*
+ * validate.c
+ *	  Checks operator classes.
+ *
+ * A class lists only operators.  Keys are hashed as the type's default hash operator
+ * class says, so an equality that is not of that class's family would lose rows.
+ */
+#include "map/am.h"
+
+#include "access/htup_details.h"
+#include "catalog/pg_amop.h"
+#include "catalog/pg_opclass.h"
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/catcache.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/regproc.h"
+#include "utils/syscache.h"
+#include "utils/typcache.h"
+
+#include "map/keys.h"
+
+/* The functions whose meaning condition.c knows. */
+static const Oid element_functions[][BF_MAP_EXISTS_ALL + 1] = {
+	[BF_MAP_ARRAY] = {[BF_MAP_EQUAL] = F_ARRAY_EQ,
+					  [BF_MAP_CONTAINS] = F_ARRAYCONTAINS,
+					  [BF_MAP_OVERLAPS] = F_ARRAYOVERLAP,
+					  [BF_MAP_CONTAINED] = F_ARRAYCONTAINED},
+	[BF_MAP_DOCUMENT] = {[BF_MAP_EQUAL] = F_JSONB_EQ,
+						 [BF_MAP_CONTAINS] = F_JSONB_CONTAINS,
+						 [BF_MAP_EXISTS] = F_JSONB_EXISTS,
+						 [BF_MAP_EXISTS_ANY] = F_JSONB_EXISTS_ANY,
+						 [BF_MAP_EXISTS_ALL] = F_JSONB_EXISTS_ALL},
+};
+
+static bool
+IsSound(const FormData_pg_amop *member)
+{
+	BfMapColumnKind kind = BfMapKindOf(member->amoplefttype);
+
+	if (member->amoppurpose != AMOP_SEARCH || member->amopstrategy > BF_MAP_EXISTS_ALL)
+		return false;
+	if (kind != BF_MAP_SCALAR)
+		return get_opcode(member->amopopr) == element_functions[kind][member->amopstrategy];
+	return member->amopstrategy == BF_MAP_EQUAL &&
+		   op_in_opfamily(
+			   member->amopopr,
+			   lookup_type_cache(member->amoplefttype, TYPECACHE_HASH_OPFAMILY)->hash_opf);
+}
+
+/* What is wrong with a family as a class for this type uses it, or NULL. */
+static const char *
+FindFault(Oid family, Oid type)
+{
+	CatCList *members = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(family));
+	const char *fault = NULL;
+
+	if (!OidIsValid(get_opfamily_member(family, type, type, BF_MAP_EQUAL)))
+		fault = psprintf("It has no operator 1 for type %s.", format_type_be(type));
+	for (int i = 0; i < members->n_members; i++)
+	{
+		Form_pg_amop member = (Form_pg_amop) GETSTRUCT(&members->members[i]->tuple);
+
+		if (!IsSound(member))
+			fault = psprintf("Operator %s cannot have strategy number %d.",
+							 format_operator(member->amopopr), member->amopstrategy);
+	}
+	ReleaseSysCacheList(members);
+	return fault;
+}
+
+static int
+HintAtSoundClass(void)
+{
+	return errhint("List only the equality of the type's default hash operator class, as "
+				   "OPERATOR 1.");
+}
+
+bool
+BfMapValidate(Oid class_id)
+{
+	HeapTuple tuple = SearchSysCache1(CLAOID, ObjectIdGetDatum(class_id));
+	Form_pg_opclass class;
+	const char *fault;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for operator class %u", class_id);
+	class = (Form_pg_opclass) GETSTRUCT(tuple);
+	fault = FindFault(class->opcfamily, class->opcintype);
+	if (fault)
+		ereport(INFO, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("bloommap operator class \"%s\" is not valid", NameStr(class->opcname)),
+				errdetail_internal("%s", fault), HintAtSoundClass());
+	ReleaseSysCache(tuple);
+	return fault == NULL;
+}
+
+void
+BfMapCheckClasses(Relation index)
+{
+	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
+	{
+		const char *fault = FindFault(index->rd_opfamily[i], index->rd_opcintype[i]);
+
+		if (fault)
+			ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+					errmsg("the operator class of column %d of index \"%s\" is not valid", i + 1,
+						   RelationGetRelationName(index)),
+					errdetail_internal("%s", fault), HintAtSoundClass());
+	}
+}
