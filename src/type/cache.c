@@ -109,8 +109,10 @@ Evict(BfCacheEntry *entry)
 static void
 EndCache(void *argument)
 {
-	while (!dlist_is_empty(&cache.kept))
-		Evict(dlist_head_element(BfCacheEntry, kept_link, &cache.kept));
+	dlist_mutable_iter iterator;
+
+	dlist_foreach_modify(iterator, &cache.kept)
+		Evict(dlist_container(BfCacheEntry, kept_link, iterator.cur));
 	cache.context = NULL;
 	bf_cache_generation++;
 }
@@ -273,36 +275,31 @@ bool
 BfShouldKeep(BfCacheSite *site, uint64 due, uint64 price, size_t size)
 {
 	BfRent rent = site->entry->rent;
+	bool is_operand = site->rent.paid + due >= price;
 	dlist_mutable_iter iterator;
 
-	if (site->rent.paid + due >= price)
+	if (is_operand)
 	{
-		dlist_foreach_modify(iterator, &cache.kept)
-		{
-			BfCacheEntry *other = dlist_container(BfCacheEntry, kept_link, iterator.cur);
-
-			if (HasRoom(size))
-				break;
-			if (other->last_used < site->rent.since)
-				Evict(other);
-		}
+		rent = site->rent;
 		StartRenting(&site->rent);
-		return true;
 	}
-
-	if (rent.paid + due < price)
+	else if (rent.paid + due < price)
 		return false;
 	StartRenting(&site->entry->rent);
-	while (!HasRoom(size))
-	{
-		BfCacheEntry *other = dlist_head_element(BfCacheEntry, kept_link, &cache.kept);
 
-		if (other->last_used >= rent.since)
+	dlist_foreach_modify(iterator, &cache.kept)
+	{
+		BfCacheEntry *other = dlist_container(BfCacheEntry, kept_link, iterator.cur);
+
+		if (HasRoom(size))
+			break;
+		if (other->last_used < rent.since)
+			Evict(other);
+		else if (!is_operand)
 		{
 			dlist_move_tail(&cache.kept, &other->kept_link);
 			return false;
 		}
-		Evict(other);
 	}
 	return true;
 }

@@ -39,6 +39,22 @@ BfFromDatum(Datum value, BfFilter *buffer)
 }
 
 const BfFilter *
+BfParse(Datum value, BfParsed *parsed)
+{
+	const BfFilter *filter;
+
+	parsed->value = NULL;
+	filter = BfFromDatum(value, &parsed->filter);
+	if (VARATT_IS_4B_U(DatumGetPointer(value)) &&
+		VARHDRSZ + BfHeaderSize(filter) == sizeof(parsed->start))
+	{
+		parsed->value = DatumGetPointer(value);
+		memcpy(parsed->start, parsed->value, sizeof(parsed->start));
+	}
+	return filter;
+}
+
+const BfFilter *
 BfHeaderFromDatum(Datum value, BfFilter *buffer)
 {
 	struct varlena *start;

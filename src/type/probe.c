@@ -17,6 +17,7 @@ typedef struct ProbeSite
 {
 	BfCacheSite cached;
 	BfEncoder encoder;
+	BfParsed parsed;
 } ProbeSite;
 
 /* A filter ready for probes.  Unless it is loaded, they go through slices of the value. */
@@ -35,18 +36,19 @@ NewSite(FunctionCallInfo fcinfo, int key_argument, bool elements)
 	BfInitArgumentEncoder(&site->encoder, fcinfo, key_argument, elements);
 	site->encoder.literals = !elements;
 	site->cached = (BfCacheSite){0};
+	site->parsed.value = NULL;
 	fcinfo->flinfo->fn_extra = site;
 	return site;
 }
 
 static Target
-OpenTarget(ProbeSite *site, Datum value, size_t probes, BfFilter *buffer)
+OpenTarget(ProbeSite *site, Datum value, size_t probes)
 {
 	Target target = {.value = value, .loaded = true};
 
 	target.filter = VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value))
 						? BfOpenStored(value, probes, &site->cached, &target.loaded)
-						: BfFromDatum(value, buffer);
+						: BfParse(value, &site->parsed);
 	return target;
 }
 
@@ -90,9 +92,7 @@ TargetContains(ProbeSite *site, Target target, Datum key)
 static pg_noinline bool
 OpenAndProbe(ProbeSite *site, Datum value, Datum key)
 {
-	BfFilter buffer;
-
-	return TargetContains(site, OpenTarget(site, value, 1, &buffer), key);
+	return TargetContains(site, OpenTarget(site, value, 1), key);
 }
 
 static pg_attribute_always_inline bool
@@ -101,16 +101,15 @@ Contains(FunctionCallInfo fcinfo, int filter_argument, int key_argument)
 	ProbeSite *site = fcinfo->flinfo->fn_extra;
 	Datum value = PG_GETARG_DATUM(filter_argument);
 	Datum key = PG_GETARG_DATUM(key_argument);
+	const BfFilter *filter;
 
 	if (unlikely(site == NULL))
 		site = NewSite(fcinfo, key_argument, false);
-	if (VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
-	{
-		const BfFilter *filter = BfLoadedFilter(value, &site->cached);
-
-		if (filter)
-			return TargetContains(site, (Target){value, filter, true}, key);
-	}
+	filter = VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value))
+				 ? BfLoadedFilter(value, &site->cached)
+				 : BfParsedFilter(value, &site->parsed);
+	if (filter)
+		return TargetContains(site, (Target){value, filter, true}, key);
 	return OpenAndProbe(site, value, key);
 }
 
@@ -170,8 +169,7 @@ BF_REMEMBERING_FUNCTION(bf_screen)
 	ProbeSite *site =
 		fcinfo->flinfo->fn_extra ? fcinfo->flinfo->fn_extra : NewSite(fcinfo, 1, true);
 	ArrayType *array = PG_GETARG_ARRAYTYPE_P(1);
-	BfFilter buffer;
-	Target target = OpenTarget(site, PG_GETARG_DATUM(0), BfArrayLength(array), &buffer);
+	Target target = OpenTarget(site, PG_GETARG_DATUM(0), BfArrayLength(array));
 	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
 	ArrayBuildState *survivors = initArrayResult(ARR_ELEMTYPE(array), CurrentMemoryContext, true);
 	Datum keys[BF_BATCH];

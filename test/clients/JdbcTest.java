@@ -31,6 +31,23 @@ public class JdbcTest {
         assert value(query, same, other).equals(true) : literal;
     }
 
+    /** A String is the first key, and filters come and go as parameters. */
+    static void checkDeclaredType() throws SQLException {
+        assert value("SELECT bf_add(bf_create(9)::bloomfilter(bigint), ?) @> ?", "7", 7L).equals(true);
+
+        connection.createStatement().execute("CREATE TEMP TABLE seen (f bloomfilter(uuid))");
+        String insert = "INSERT INTO seen VALUES (?) RETURNING (bf_info(f)).key_type";
+        assert value(insert, value("SELECT bf_create(9)")).equals("uuid");
+        UUID key = new UUID(0, 1);
+        assert value("UPDATE seen SET f = bf_add(f, ?) RETURNING f @> ?", key.toString(), key).equals(true);
+        try {
+            value(insert, value("SELECT bf_agg(1)"));
+            assert false : "a filter of numbers went into a column of UUIDs";
+        } catch (SQLException refusal) {
+            assert refusal.getSQLState().equals("42804") : refusal;
+        }
+    }
+
     /** keySql and key must give the same key for each i. */
     static <T> void exchange(Funnel<? super T> funnel, String type, String keySql, IntFunction<T> key) throws Exception {
         BloomFilter<T> theirs = BloomFilter.create(funnel, 5000, 0.02);
@@ -59,6 +76,8 @@ public class JdbcTest {
 
         Object filter = value("SELECT bf_agg(i) FROM generate_series(1, 1000) i");
         assert value("SELECT bf_screen(?, ?)::text", filter, new long[] {5, -1, 6}).equals("{5,6}");
+
+        checkDeclaredType();
 
         exchange(Funnels.longFunnel(), "bigint", "i * -4000000007", i -> i * -4000000007L);
         exchange(Funnels.integerFunnel(), "integer", "i - 2500", i -> i - 2500);

@@ -56,6 +56,38 @@ class Psycopg(unittest.TestCase):
         with self.assertRaises(psycopg.errors.DatatypeMismatch):
             self.row("SELECT bf_contains(%t, %b)", text, 1.5)
 
+    def test_declared_type_reads_an_untyped_first_key(self):
+        declared = "SELECT (bf_info(bf_add(bf_create(9)::bloomfilter(bigint), %s))).key_type"
+        self.assertEqual(self.row(declared, "7"), ("exact number",))
+        self.assertEqual(self.row(declared.replace("::bloomfilter(bigint)", ""), "7"), ("text",))
+
+        key = uuid.UUID(int=1)
+        self.connection.execute("CREATE TEMP TABLE seen (f bloomfilter(uuid) DEFAULT bf_create(9))")
+        self.connection.execute("INSERT INTO seen DEFAULT VALUES")
+        self.connection.execute("UPDATE seen SET f = bf_add(f, %s)", [key.hex])
+        self.assertEqual(self.row("SELECT f @> %b FROM seen", key), (True,))
+
+    def test_declared_type_meets_parameters_and_copy(self):
+        self.connection.execute("CREATE TEMP TABLE seen (f bloomfilter(uuid))")
+
+        def insert(value):
+            mark = "%b::bloomfilter" if isinstance(value, bytes) else "%t"
+            self.connection.execute(f"INSERT INTO seen VALUES ({mark})", [value])
+
+        def copy(value):
+            binary = "(FORMAT binary)" if isinstance(value, bytes) else ""
+            with self.connection.cursor().copy(f"COPY seen FROM STDIN {binary}") as rows:
+                rows.write_row([value])
+
+        for binary in (False, True):
+            empty, numbers = self.row("SELECT bf_create(9), bf_agg(1)", binary=binary)
+            for put in (insert, copy):
+                put(empty)
+                with self.assertRaises(psycopg.errors.DatatypeMismatch):
+                    put(numbers)
+        query = "SELECT array_agg((bf_info(f)).key_type) FROM seen"
+        self.assertEqual(self.row(query), (["uuid"] * 4,))
+
     def test_prepared_queries_on_an_index(self):
         self.connection.execute("""CREATE TEMP TABLE t AS SELECT 2::int8 AS k;
                                    CREATE INDEX t_bf ON t USING bloomfilter (k)""")

@@ -3,4 +3,5 @@
 need_packages wamerican-huge wspanish
 run keys
 run type/type
+run type/passing
 run type/words

@@ -1,36 +1,35 @@
--- The targets of the type.
+-- Building filters, and probing stored ones.
 SET bench.area = 'type';
 CREATE TABLE id_filter AS SELECT bf_agg(k, 1000000) AS f FROM ids;
 CREATE TABLE email_filter AS SELECT bf_agg(k, 1000000) AS f FROM emails;
 CREATE TABLE large_filter AS SELECT bf_agg(k, 48400000) AS f FROM ids;
 VACUUM ANALYZE id_filter, email_filter, large_filter;
 
-CALL duel('`bf_agg(k, n)`, `bigint`', '`count(k)`', 'at most 1.3', 'SELECT bf_agg(k, 1000000) IS NULL FROM ids', 'SELECT count(k) FROM ids');
-CALL duel('`bf_agg(k, n)`, e-mails', '`count(k)`', 'at most 1.5', 'SELECT bf_agg(k, 1000000) IS NULL FROM emails', 'SELECT count(k) FROM emails');
-CALL duel('`bf_agg(k)`, `bigint`', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM ids', 'SELECT count(k) FROM ids');
-CALL duel('`bf_agg(k)`, e-mails', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM emails', 'SELECT count(k) FROM emails');
+CALL duel('`bf_agg(k, n)`, `bigint`', '`count(k)`', 'at most 1.25', 'SELECT bf_agg(k, 1000000) IS NULL FROM ids', 'SELECT count(k) FROM ids', rounds => 15);
+CALL duel('`bf_agg(k, n)`, e-mails', '`count(k)`', 'at most 1.5', 'SELECT bf_agg(k, 1000000) IS NULL FROM emails', 'SELECT count(k) FROM emails', rounds => 15);
+CALL duel('`bf_agg(k)`, `bigint`', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM ids', 'SELECT count(k) FROM ids', rounds => 15);
+CALL duel('`bf_agg(k)`, e-mails', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM emails', 'SELECT count(k) FROM emails', rounds => 15);
+\set serial 'SET LOCAL max_parallel_workers_per_gather = 0; '
 \set build 'SELECT bf_agg(k, 10000000) IS NULL FROM ten_million'
-CALL duel('`bf_agg(k, n)`, 10 million rows, two processes', 'one process', 'at least 1.6',
-          'SET LOCAL max_parallel_workers_per_gather = 1; ' || :'build', :'build');
+CALL duel('`bf_agg(k, n)`, 10 million rows, in parallel', 'one process', 'at least 1.6', :'build', :'serial' || :'build', rounds => 5);
 \set count 'SELECT count(k) FROM ten_million'
-CALL duel('for comparison, `count(k)` with two processes', 'one process', 'at least',
-          'SET LOCAL max_parallel_workers_per_gather = 1; ' || :'count', :'count');
+CALL duel('for comparison, `count(k)` in parallel', 'one process', 'at least', :'count', :'serial' || :'count', rounds => 5);
 
 CALL duel('a million probes of a stored filter, `bigint`', 'the scan with `k % 128 = 0`', 'at most 1.4',
-          'SELECT count(*) FROM absent_ids WHERE (SELECT f FROM id_filter) @> k', 'SELECT count(*) FROM absent_ids WHERE k % 128 = 0');
+          'SELECT count(*) FROM absent_ids WHERE (SELECT f FROM id_filter) @> k', 'SELECT count(*) FROM absent_ids WHERE k % 128 = 0', rounds => 15);
 CALL duel('the same, e-mails', 'the scan with `k = ''x''`', 'at most 1.5',
-          'SELECT count(*) FROM absent_emails WHERE (SELECT f FROM email_filter) @> k', $$SELECT count(*) FROM absent_emails WHERE k = 'x'$$);
+          'SELECT count(*) FROM absent_emails WHERE (SELECT f FROM email_filter) @> k', $$SELECT count(*) FROM absent_emails WHERE k = 'x'$$, rounds => 15);
 \set exact 'SELECT count(*) FROM absent_ids a WHERE EXISTS (SELECT FROM ids WHERE k = a.k)'
 CALL duel('screen a million absent keys, check the survivors', 'the planner''s semi-join', 'at least 3',
-          :'exact' || ' AND (SELECT f FROM id_filter) @> k', :'exact');
+          :'exact' || ' AND (SELECT f FROM id_filter) @> k', :'exact', rounds => 7);
 
 \set misses '(SELECT misses FROM samples)'
 SELECT each_key(:'misses', 'answer := EXISTS (SELECT FROM ids WHERE k = key)') AS btree_loop,
        each_key(:'misses', 'SELECT bf_contains(f, key) INTO answer FROM id_filter') AS stored_loop \gset
 CALL duel('`SELECT bf_contains(f, k) FROM filters` in a PL/pgSQL loop', 'a B-tree `EXISTS`', 'at most 1.25',
-          :'stored_loop', :'btree_loop', 100000, rounds => 15);
+          :'stored_loop', :'btree_loop', 100000, rounds => 7);
 CALL duel('the same with a 60 MB filter', 'the 1.2 MB filter', 'at most 1.5',
-          replace(:'stored_loop', 'id_filter', 'large_filter'), :'stored_loop', 100000, rounds => 15);
+          replace(:'stored_loop', 'id_filter', 'large_filter'), :'stored_loop', 100000, rounds => 7);
 
 -- Nothing is remembered from one transaction to the next.
 DO $$
@@ -41,9 +40,9 @@ DECLARE
     btree float8[];
     small float8[];
     large float8[];
-    times float8[] := array_fill(0, '{15,3}');
+    times float8[] := array_fill(0, '{7,3}');
 BEGIN
-    FOR round IN 1..15 LOOP
+    FOR round IN 1..7 LOOP
         FOR way IN 1..3 LOOP
             FOREACH key IN ARRAY (SELECT misses[:20000] FROM samples) LOOP
                 COMMIT;
@@ -65,6 +64,9 @@ END $$;
 
 CALL duel('a turn of `IF NOT bf_contains ... bf_add`', 'a B-tree `EXISTS`', 'at most 0.1',
           each_key(:'misses', 'IF NOT bf_contains(f, key) THEN f := bf_add(f, key); END IF', 'f bloomfilter := bf_create(1000000);'),
-          :'btree_loop', 100000, rounds => 15);
+          :'btree_loop', 100000, rounds => 7);
+CALL duel('the same with a `bloomfilter(bigint)` variable', 'a B-tree `EXISTS`', 'at most 0.1',
+          each_key(:'misses', 'IF NOT bf_contains(f, key) THEN f := bf_add(f, key); END IF', 'f bloomfilter(bigint) := bf_create(1000000);'),
+          :'btree_loop', 100000, rounds => 7);
 SELECT length(f::bytea) AS size FROM id_filter \gset
 CALL record('size', 'the textbook size', 'at most 1.05', 'kB', :size / 1e3, 1198.133);
