@@ -38,9 +38,9 @@
 #endif
 
 #if PG_VERSION_NUM >= 160000
-#define PendingHotUpdates(entry) ((entry)->counts.tuples_hot_updated)
+#define PendingCount(entry, name) ((entry)->counts.name)
 #else
-#define PendingHotUpdates(entry) ((entry)->t_counts.t_tuples_hot_updated)
+#define PendingCount(entry, name) ((entry)->t_counts.t_##name)
 #endif
 
 #if PG_VERSION_NUM >= 170000

@@ -2,9 +2,10 @@
  * counts.h
  *	  How often an index was asked, and how often it said "absent".
  *
- * Statistics of our own would need a preloaded library.  The server's entry for an
- * index has the counters of a table too, and never uses the one of HOT updates.  So
- * that holds the absent answers, and is shared, saved and reset with idx_scan.
+ * Statistics of our own would need a preloaded library.  But the server's entry for
+ * an index has the counters of a table too, and never uses or shows them.  Two of
+ * those hold ours, and so are shared, saved and reset with idx_scan.  That itself
+ * will not do: release 1.0 counted probes in it, and no answers.
  */
 #ifndef BF_COUNTS_H
 #define BF_COUNTS_H
@@ -19,8 +20,10 @@ BfCountProbe(Relation index, bool absent)
 {
 	/* This also gives the index an entry, unless nothing is being counted. */
 	pgstat_count_index_scan(index);
-	if (absent && index->pgstat_info != NULL)
-		PendingHotUpdates(index->pgstat_info)++;
+	if (index->pgstat_info == NULL)
+		return;
+	PendingCount(index->pgstat_info, changed_tuples)++;
+	PendingCount(index->pgstat_info, tuples_hot_updated) += absent;
 }
 
 #endif

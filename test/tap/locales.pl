@@ -24,6 +24,9 @@ like(failure($server, q{SELECT bf_create() @> chr(129)}, 'win1252'), qr/no UTF-8
 is(query($server, q{CREATE TABLE t (k text); CREATE INDEX ON t USING bloomfilter (k); SELECT count(*) FROM t WHERE k = chr(129)},
 	'win1252'), 0, 'but the pre-screen raises no error for it');
 
+is(query($server, q{SELECT bf_agg('\xc3a9'::bytea) @> 'é' AND bf_agg('\xe9'::bytea) @> 'é'}, 'latin1'), 't',
+	"text for bytea is tried in the server's encoding and in UTF-8");
+
 SKIP:
 {
 	skip 'no C.UTF-8 locale', 3 if failure($server, q{CREATE DATABASE unicode LOCALE 'C.UTF-8' TEMPLATE template0});
@@ -36,7 +39,7 @@ SKIP:
 
 SKIP:
 {
-	skip 'no ICU', 8 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)});
+	skip 'no ICU', 18 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)});
 	query($server, q{
 		CREATE TABLE t (k text, loose text COLLATE blind);
 		CREATE INDEX ON t USING bloomfilter (k);
@@ -47,6 +50,16 @@ SKIP:
 	  'SELECT bf_create() @> (1, loose) FROM t', 'SELECT bf_screen(bf_create(), ARRAY[loose]) FROM t',
 	  'CREATE INDEX ON t USING bloomfilter (loose)', 'CREATE INDEX ON t USING bloomfilter (k COLLATE blind)',
 	  'ALTER TABLE t ALTER k TYPE text COLLATE blind';
+
+	# The planner folds these to the column "k". Each runs as the first statement of its connection, but the last two.
+	my $hidden = 'CASE WHEN true THEN k ELSE loose END';
+	like(failure($server, $_), qr/nondeterministic collation "blind"/, $_)
+	  for "SELECT bf_agg($hidden) FROM t", q{SELECT bf_agg(loose, 9, 1e-6, 'blocked' COLLATE "C") OVER () FROM t},
+	  "SELECT bf_create() @> ROW($hidden) FROM t", "SELECT bf_add(bf_create(), ROW($hidden)) FROM t",
+	  "SELECT bf_screen(bf_create(), ARRAY[ROW($hidden)]) FROM t", q{SELECT ROW(coalesce('a', loose)) <@ (SELECT bf_agg(ROW(k))) FROM t GROUP BY loose},
+	  "SELECT bf_index_contains('t_k_idx', ROW($hidden)) FROM t",
+	  "LOAD 'bloomfilter'; SELECT (SELECT bf_agg(ROW($hidden)) FROM t)", "LOAD 'bloomfilter'; SELECT bf_agg(ROW($hidden)) OVER () FROM t";
+	is(query($server, "LOAD 'bloomfilter'; SELECT to_json(ROW($hidden)) FROM t"), '{"f1":"Ann"}', "others' functions are left alone");
 	is(query($server, q{SELECT k FROM t WHERE k = 'ANN' COLLATE blind}), 'Ann', 'the pre-screen leaves such a comparison alone');
 }
 
