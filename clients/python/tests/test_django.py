@@ -1,0 +1,162 @@
+"""Each test runs in a transaction that is rolled back. The README's example runs migrations."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import django
+import pytest
+from django.conf import settings
+from django.core import serializers
+from django.core.exceptions import ValidationError
+from django.db import ProgrammingError, connection, models, transaction
+from django.db.migrations.writer import MigrationWriter, OperationWriter
+from support import NATIVE_KEYS, Server
+
+from pg_bloomfilter.django import (
+    BloomAgg,
+    BloomContains,
+    BloomFilterField,
+    BloomFilterIndex,
+    BloomMapIndex,
+    BloomUnionAgg,
+    CreateSharedFilter,
+    SharedAdd,
+    SharedContains,
+    SharedFilter,
+)
+
+settings.configure(
+    DATABASES={"default": {"ENGINE": "django.db.backends.postgresql", "NAME": "postgres"}},
+    INSTALLED_APPS=["django.contrib.postgres", __name__],
+)
+
+
+@pytest.fixture(scope="module")
+def day_model() -> models.Model:
+    django.setup()
+
+    class Day(models.Model):
+        name = models.TextField(null=True)
+        seen = BloomFilterField(null=True)
+        prices = BloomFilterField(null=True, key_type="double precision")
+
+        class Meta:
+            indexes = (
+                BloomFilterIndex(fields=["id", "name"], name="day_bf", fpr=1e-6, capacity=50_000),
+                BloomMapIndex(fields=["name"], name="day_map", fpr=1e-4),
+            )
+
+    return Day
+
+
+@pytest.fixture(params=[False, True], ids=["bound by the client", "bound by the server"])
+def days(day_model: models.Model, request: pytest.FixtureRequest) -> Iterator[models.Manager]:
+    connection.settings_dict["OPTIONS"]["server_side_binding"] = request.param
+    with transaction.atomic():
+        with connection.schema_editor() as editor:
+            editor.create_model(day_model)
+        yield day_model.objects
+        transaction.set_rollback(True)
+    connection.close()
+
+
+def test_fields_and_aggregates(days: models.Manager, server: Server) -> None:
+    seven, eight = server.holding("7"), server.holding("8")
+    days.create(id=7, name="a", seen=seven)
+    days.bulk_create([days.model(id=8, seen=eight), days.model(id=9)])
+    assert [day.seen for day in days.order_by("id")] == [seven, eight, None]
+
+    def ids(*conditions: object, **lookups: object) -> list[int]:
+        return sorted(day.id for day in days.filter(*conditions, **lookups))
+
+    assert ids(seen__contains=7) == ids(seen=seven) == [7]
+    assert ids(BloomContains(eight, models.F("id"))) == ids(~BloomContains("seen", 7)) == [8]
+    assert ids(seen__contains=models.F("id")) == [7, 8]
+
+    both = server.filter("bf_add_all(bf_create(9, 1e-9), ARRAY[7, 8])")
+    built = days.aggregate(
+        union=BloomUnionAgg("seen"),
+        ids=BloomAgg("id", 9, 1e-9, filter=models.Q(id__lt=9)),
+        rows=BloomAgg(("id", "name"), kind="classic"),
+    )
+    assert built["union"] == built["ids"] == both
+    assert (7, "a") in built["rows"]
+    assert (8, None) in built["rows"]
+    assert 7 not in days.filter(id__in=[]).aggregate(f=BloomAgg("id"))["f"]
+
+    with pytest.raises(ProgrammingError), transaction.atomic():
+        days.create(id=10, prices=seven)
+
+
+def test_keys_arrive_with_their_type(days: models.Manager, server: Server) -> None:
+    for key, sql in NATIVE_KEYS:
+        days.update_or_create(id=1, defaults={"seen": server.holding(sql)})
+        assert days.filter(seen__contains=key).exists(), sql
+    days.update(seen=server.holding("(1, NULL::date)"))
+    assert days.filter(seen__contains=(1, None)).exists()
+
+
+def test_fixtures(days: models.Manager, server: Server) -> None:
+    days.create(id=1, seen=server.holding("7"))
+    (loaded,) = serializers.deserialize("json", serializers.serialize("json", days.all()))
+    assert (loaded.object.seen, loaded.object.prices) == (server.holding("7"), None)
+    with pytest.raises(ValidationError):
+        BloomFilterField().to_python(r"\x00")
+
+
+def test_indexes(days: models.Manager) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT indexdef FROM pg_indexes WHERE indexname ~ '^day_' ORDER BY 1")
+        assert [text.partition("USING ")[2] for (text,) in cursor] == [
+            "bloomfilter (id, name) WITH (fpr='1e-06', capacity='50000')",
+            "bloommap (name) WITH (fpr='0.0001')",
+        ]
+
+
+def test_migrations_keep_the_options(day_model: models.Model) -> None:
+    parts = [day_model._meta.get_field("prices"), *day_model._meta.indexes]
+    assert [MigrationWriter.serialize(part)[0].split("django.")[1] for part in parts] == [
+        "BloomFilterField(key_type='double precision', null=True)",
+        "BloomFilterIndex(capacity=50000, fields=['id', 'name'], fpr=1e-06, name='day_bf')",
+        "BloomMapIndex(fields=['name'], fpr=0.0001, name='day_map')",
+    ]
+    written, _ = OperationWriter(CreateSharedFilter("seen", "text", grows=False)).serialize()
+    assert "grows=False" in written
+
+
+def test_shared_filter(days: models.Manager) -> None:
+    name = '"Seen 100%"'
+    operation = CreateSharedFilter(
+        name, "bigint", fpr=1e-6, expire_after=timedelta(7), generations=2
+    )
+    with connection.schema_editor() as editor:
+        operation.database_forwards("app", editor)
+
+    seen = SharedFilter(name)
+    assert [seen.add(7), seen.add(7), seen.contains(7), seen.contains(8)] == [True, False] * 2
+    assert seen.add_many([7, 8, 8]) == [False, True, False]
+    assert seen.contains_many(range(6, 9)) == [False, True, True]
+    assert seen.contains_many([]) == []
+    assert 8 in seen.snapshot()
+    assert (seen.info()["keys_added"], seen.info()["expire_after"]) == (2, timedelta(7))
+
+    days.bulk_create([days.model(id=8), days.model(id=9)])
+    assert [day.id for day in days.filter(SharedContains(name, models.F("id")))] == [8]
+    assert [day.id for day in days.filter(SharedAdd(name, models.F("id")))] == [9]
+    for _ in range(2):
+        seen.rotate()
+    assert not seen.contains(7)
+
+    with connection.schema_editor() as editor:
+        operation.database_backwards("app", editor)
+    with pytest.raises(ProgrammingError, match="does not exist"):
+        seen.contains(7)
+
+
+def test_shared_filter_of_rows(days: models.Manager) -> None:
+    with connection.schema_editor() as editor:
+        editor.execute("CREATE TYPE visit AS (tenant int, url text)")
+        CreateSharedFilter("visits", "visit").database_forwards("app", editor)
+    visits = SharedFilter("visits")
+    assert visits.add_many([(1, "a"), (1, "a"), (2, "a")]) == [True, False, True]
+    assert visits.contains((2, "a"))
