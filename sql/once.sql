@@ -8,7 +8,7 @@ SELECT format('CREATE TABLE spread_%s PARTITION OF spread FOR VALUES WITH (MODUL
 INSERT INTO spread SELECT generate_series(1, 300);
 CREATE TABLE plain AS SELECT k FROM spread;
 ANALYZE spread, plain;
-CREATE FUNCTION large() RETURNS bloomfilter IMMUTABLE PARALLEL SAFE LANGUAGE sql AS $$ SELECT bf_add_all(bf_create(3000), '{1,2,3}'::int[]) $$;
+CREATE FUNCTION large() RETURNS bloomfilter IMMUTABLE PARALLEL SAFE LANGUAGE sql RETURN bf_add_all(bf_create(3000), '{1,2,3}'::int[]);
 CREATE FUNCTION pg_temp.copies(query text) RETURNS bigint LANGUAGE sql AS $$
     SELECT count(*) FROM regexp_matches(pg_temp.plan(query, 'VERBOSE')::text, 'x4246[0-9a-f]{200}', 'g')
 $$;
@@ -90,7 +90,8 @@ SELECT pg_temp.plan('SELECT large() @> random()::int', 'VERBOSE') -> 'Plans' IS 
 
 -- A large empty filter is not folded into the plan. A small one is.
 SELECT pg_temp.copies('SELECT bf_create(50000000)') AS large, pg_temp.copies('SELECT bf_create_classic(400000000, 3)') AS classic,
-       pg_temp.copies('SELECT bf_create(500)') AS small, bf_create(1000000) = bloomfilter_create(1000000, 0.01, 'blocked') AS same;
+       pg_temp.copies('SELECT bf_create(500)') AS small, pg_temp.copies($$SELECT bf_create(kind => 'counting', capacity => 5 * 1000000)$$) AS named;
+SELECT bf_create(1000000) = bf_create(n) AS same, bf_create(50000000, NULL) IS NULL AS strict FROM (SELECT 1000000 AS n OFFSET 0) s;
 
 -- Workers get the filter, even from a temporary table.
 CREATE TEMP TABLE private AS SELECT large() AS f;
@@ -106,6 +107,7 @@ CREATE FUNCTION pg_temp.in_parallel(condition text, OUT workers bool, OUT rows t
 $$;
 SELECT workers, rows, condition FROM unnest(ARRAY[
     'large() @> k', '(TABLE private) @> k', 'k <@ (TABLE c)', '((TABLE private) | (TABLE c)) @> k', 'private_filter() @> k',
+    'CASE WHEN k > 0 THEN ((TABLE private) | (TABLE c)) @> k END',
     'k = ANY (bf_screen((TABLE private), ARRAY[k]))', 'bf_add((TABLE private), -k) @> k']) condition, pg_temp.in_parallel(condition);
 
 -- A variable keeps its pointer in a generic plan.
@@ -126,5 +128,14 @@ PREPARE given (bloomfilter) AS SELECT sum(k) FROM spread WHERE $1 @> k;
 SELECT pg_temp.total(pg_temp.plan('EXECUTE given (private_filter())'), 'Workers Launched') > 0 AS workers;
 EXECUTE given (private_filter());
 
+-- Gather runs InitPlans whether they are needed or not, so what a branch guards is not moved.
+CREATE FUNCTION optional(bytes text, k int) RETURNS bool STABLE PARALLEL SAFE LANGUAGE sql
+RETURN CASE WHEN bytes = '' THEN true ELSE bytes::bloomfilter @> k END;
+PREPARE branch (text) AS SELECT count(*) FROM spread WHERE CASE WHEN $1 = '' THEN true ELSE $1::bloomfilter @> k END;
+PREPARE choice (text) AS SELECT count(*) FROM spread WHERE CASE WHEN k < 0 THEN $1::bloomfilter ELSE large() END @> k;
+PREPARE inlined (text) AS SELECT count(*) FROM spread WHERE optional($1, k);
+SELECT pg_temp.total(pg_temp.plan(query), 'Workers Launched') > 0 AS workers, pg_temp.try(query) AS result
+FROM unnest(ARRAY['EXECUTE branch ('''')', 'EXECUTE choice ('''')', 'EXECUTE inlined ('''')']) query;
+
 DROP TABLE spread, plain, guarded;
-DROP FUNCTION large, noisy, private_filter;
+DROP FUNCTION large, noisy, private_filter, optional;

@@ -18,11 +18,8 @@
 #include "commands/extension.h"
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/planner.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
-
-static planner_hook_type previous_planner_hook;
 
 static bool
 IsNondeterministic(Oid collation)
@@ -136,14 +133,9 @@ CheckAggregate(Oid aggregate, List *arguments)
 	CheckArguments(aggregate, arguments);
 }
 
-static bool
-CheckCalls(Node *node, void *context)
+void
+BfCheckKeysOfCall(Node *node)
 {
-	if (node == NULL)
-		return false;
-	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, CheckCalls, context, QTW_IGNORE_JOINALIASES);
-
 	if (IsA(node, FuncExpr))
 		CheckArguments(((FuncExpr *) node)->funcid, ((FuncExpr *) node)->args);
 	else if (IsA(node, OpExpr))
@@ -152,26 +144,4 @@ CheckCalls(Node *node, void *context)
 		CheckAggregate(((Aggref *) node)->aggfnoid, ((Aggref *) node)->args);
 	else if (IsA(node, WindowFunc))
 		CheckAggregate(((WindowFunc *) node)->winfnoid, ((WindowFunc *) node)->args);
-	return expression_tree_walker(node, CheckCalls, context);
-}
-
-void
-BfCheckRowKeys(Query *query)
-{
-	CheckCalls((Node *) query, NULL);
-}
-
-static PlannedStmt *
-CheckAndPlan(Query *query, const char *source, int options, ParamListInfo parameters)
-{
-	BfCheckRowKeys(query);
-	return (previous_planner_hook ? previous_planner_hook : standard_planner)(query, source,
-																			  options, parameters);
-}
-
-void
-BfInitRowKeyCheck(void)
-{
-	previous_planner_hook = planner_hook;
-	planner_hook = CheckAndPlan;
 }

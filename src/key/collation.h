@@ -17,9 +17,11 @@ extern void BfCheckCollation(Oid collation);
  */
 extern Oid BfAggregateKeyCollation(FunctionCallInfo fcinfo);
 
-/* Checks the fields of each ROW() that the query gives to a function of ours. */
-extern void BfCheckRowKeys(Query *query);
+/* If the node is a call to a function of ours, checks an aggregate's key and the fields of a ROW().
+ */
+extern void BfCheckKeysOfCall(Node *node);
 
-extern void BfInitRowKeyCheck(void);
+extern void BfInitType(void);
+#define BfInitRowKeyCheck BfInitType
 
 #endif

@@ -13,7 +13,11 @@ extern Oid BfFilterTypeOf(Oid function);
 /* Does the SQL function run this C function?  Only a superuser can make it so. */
 extern bool BfFunctionIs(Oid function, PGFunction address);
 
-/* The function of this name and these arguments beside one of ours, or InvalidOid. */
-extern Oid BfSiblingFunction(Oid function, const char *name, const Oid *types, int count);
+/*
+ * A function of ours in the schema of another, or InvalidOid before the update that
+ * brings it.  Until then anyone may take its name, so its address must match too.
+ */
+extern Oid BfSiblingFunction(Oid function, const char *name, const Oid *types, int count,
+							 PGFunction address);
 
 #endif

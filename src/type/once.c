@@ -8,12 +8,10 @@
  * so we move filters into InitPlans, as if the user had written a subselect.
  *
  * This runs while the planner folds constants.  It does that in many places, and
- * only some can take an InitPlan: see MayAddInitPlan().
+ * only some can take an InitPlan: hazards.c says which.
  */
 #include "type/once.h"
 
-#include "access/genam.h"
-#include "access/relation.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -21,9 +19,9 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/subselect.h"
 #include "rewrite/rewriteManip.h"
-#include "utils/relcache.h"
 
 #include "type/functions.h"
+#include "type/hazards.h"
 #include "type/workers.h"
 
 /* A smaller constant is cheaper to copy than an InitPlan is to run. */
@@ -35,6 +33,7 @@ typedef struct Rewrite
 	Oid filter_type;
 	Oid for_workers; /* valid if a filter may lie where workers cannot read it */
 	bool may_add_init_plan;
+	bool guarded; /* what could raise an error must stay where it is */
 	bool changed;
 } Rewrite;
 
@@ -77,49 +76,6 @@ IsInvariant(Node *node)
 {
 	return !MayVary(node, NULL) && !expression_returns_set(node) &&
 		   !contain_volatile_functions(node);
-}
-
-/*
- * Is this a query proper, before its paths are made, in which a call can be run
- * more than once?  An index's expression is not, nor one that PL/pgSQL must find simple.
- */
-static bool
-IsRepeatingQuery(const PlannerInfo *root)
-{
-	ListCell *cell;
-
-	if (root == NULL || root->parse == NULL || root->planner_cxt != CurrentMemoryContext ||
-		root->simple_rel_array != NULL)
-		return false;
-	foreach (cell, root->parse->rtable)
-		if (lfirst_node(RangeTblEntry, cell)->rtekind != RTE_RESULT &&
-			(root->parse->commandType != CMD_INSERT ||
-			 foreach_current_index(cell) + 1 != root->parse->resultRelation))
-			return true;
-	return root->parent_root != NULL;
-}
-
-/*
- * InitPlans go to the top level.  While the planner pulls a subquery up to there,
- * it folds the subquery's FROM functions under a stand-in for the top level, whose
- * InitPlans are lost.  It notes lateral references only after all that, and a FROM
- * function that names a column is lateral.
- */
-static bool
-MayAddInitPlan(const PlannerInfo *root, bool names_column)
-{
-	ListCell *cell;
-
-	if (root->parent_root != NULL || root->hasLateralRTEs)
-		return true;
-	foreach (cell, root->parse->rtable)
-	{
-		const RangeTblEntry *entry = lfirst(cell);
-
-		if (entry->rtekind == RTE_FUNCTION && (entry->lateral || !names_column))
-			return false;
-	}
-	return true;
 }
 
 static List *
@@ -264,6 +220,15 @@ MayPointToDisk(const Rewrite *rewrite, const SubLink *link)
 		   !(IsA(column, FuncExpr) && ((FuncExpr *) column)->funcid == rewrite->for_workers);
 }
 
+/* Is it a value as it stands, which takes no computing? */
+static bool
+IsPlain(Node *node)
+{
+	if (IsA(node, RelabelType))
+		node = (Node *) ((RelabelType *) node)->arg;
+	return IsA(node, Const) || IsA(node, Param) || IsA(node, SubLink);
+}
+
 /* For a filter that is the same for every row. */
 static Node *
 MoveFilter(const Rewrite *rewrite, Node *filter)
@@ -275,8 +240,7 @@ MoveFilter(const Rewrite *rewrite, Node *filter)
 	if (!rewrite->may_add_init_plan)
 		return filter;
 
-	if (IsA(filter, Param) ||
-		(IsA(filter, RelabelType) && IsA(((RelabelType *) filter)->arg, Param)))
+	if (IsPlain(filter) && !IsA(filter, Const))
 		return OidIsValid(rewrite->for_workers) ? ParameterForWorkers(rewrite, filter) : filter;
 	if (IsA(filter, Const) &&
 		(((Const *) filter)->constisnull ||
@@ -290,6 +254,7 @@ MoveFilter(const Rewrite *rewrite, Node *filter)
 static Node *
 MoveFilters(Node *node, Rewrite *rewrite)
 {
+	bool guarded = rewrite->guarded;
 	Node *moved;
 
 	if (node == NULL)
@@ -298,7 +263,7 @@ MoveFilters(Node *node, Rewrite *rewrite)
 		return expression_tree_mutator(node, MoveFilters, rewrite);
 	if (exprType(node) != rewrite->filter_type)
 		return node;
-	if (IsInvariant(node))
+	if (IsInvariant(node) && (!guarded || IsPlain(node)))
 	{
 		moved = MoveFilter(rewrite, node);
 		rewrite->changed |= moved != node;
@@ -306,10 +271,13 @@ MoveFilters(Node *node, Rewrite *rewrite)
 	}
 
 	/* An expression can be folded twice, and so hold the work of ParameterForWorkers(). */
-	if (IsA(node, CoalesceExpr) ||
-		(IsA(node, CaseExpr) && !IsParameter(((CaseExpr *) node)->defresult, PARAM_EXEC)))
-		return expression_tree_mutator(node, MoveFilters, rewrite);
-	return node;
+	if (IsA(node, CaseExpr) ? IsParameter(((CaseExpr *) node)->defresult, PARAM_EXEC)
+							: !IsA(node, CoalesceExpr) && !IsInvariant(node))
+		return node;
+	rewrite->guarded = rewrite->root->glob->parallelModeOK;
+	moved = expression_tree_mutator(node, MoveFilters, rewrite);
+	rewrite->guarded = guarded;
+	return moved;
 }
 
 Node *
@@ -318,13 +286,14 @@ BfComputeOnce(PlannerInfo *root, const FuncExpr *call)
 	Rewrite rewrite = {.root = root, .filter_type = BfFilterTypeOf(call->funcid)};
 	FuncExpr *copy;
 
-	if (!OidIsValid(rewrite.filter_type) || !IsRepeatingQuery(root))
+	if (!OidIsValid(rewrite.filter_type) || !BfIsRepeatingQuery(root))
 		return NULL;
-	rewrite.may_add_init_plan = MayAddInitPlan(root, contain_var_clause((Node *) call->args));
+	rewrite.may_add_init_plan = BfMayAddInitPlan(root, contain_var_clause((Node *) call->args));
 	copy = makeFuncExpr(call->funcid, call->funcresulttype, call->args, call->funccollid,
 						call->inputcollid, COERCE_EXPLICIT_CALL);
+	rewrite.guarded = root->glob->parallelModeOK && BfMayBeGuarded(root->parse, call->funcid);
 
-	if (IsInvariant((Node *) copy))
+	if (!rewrite.guarded && IsInvariant((Node *) copy))
 	{
 		/* A filter is moved by the call that uses it, with all that it is made from. */
 		if (copy->funcresulttype == rewrite.filter_type)
@@ -380,44 +349,4 @@ BfValueAtPlanning(PlannerInfo *root, Node *argument)
 				return value && IsA(value, Const) ? (Const *) value : NULL;
 			}
 	return NULL;
-}
-
-static bool
-HasConstant(Node *node, Oid *type)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Const))
-		return ((Const *) node)->consttype == *type;
-	return expression_tree_walker(node, HasConstant, type);
-}
-
-bool
-BfIndexHasConstant(const Query *query, Oid type)
-{
-	bool found = false;
-	ListCell *cell;
-	ListCell *index_cell;
-
-	foreach (cell, query->rtable)
-	{
-		const RangeTblEntry *entry = lfirst(cell);
-		Relation table;
-
-		if (entry->rtekind != RTE_RELATION)
-			continue;
-
-		/* The planner is about to take the same locks. */
-		table = relation_open(entry->relid, NoLock);
-		foreach (index_cell, RelationGetIndexList(table))
-		{
-			Relation index = index_open(lfirst_oid(index_cell), entry->rellockmode);
-
-			found |= HasConstant((Node *) RelationGetIndexPredicate(index), &type) ||
-					 HasConstant((Node *) RelationGetIndexExpressions(index), &type);
-			index_close(index, NoLock);
-		}
-		relation_close(table, NoLock);
-	}
-	return found;
 }

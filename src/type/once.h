@@ -15,10 +15,4 @@ extern Node *BfComputeOnce(PlannerInfo *root, const FuncExpr *call);
 /* The value that an argument is likely to have, if the planner can know; else NULL. */
 extern const Const *BfValueAtPlanning(PlannerInfo *root, Node *argument);
 
-/*
- * Does an index of the query's tables name a constant of this type?  The query's
- * own must then stay constants, to be matched with it.
- */
-extern bool BfIndexHasConstant(const Query *query, Oid type);
-
 #endif

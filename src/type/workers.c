@@ -46,15 +46,11 @@ BfWorkersFunction(Oid sibling, Oid filter_type)
 	Oid types[] = {filter_type, BOOLOID};
 	Oid schema;
 	Oid toast_schema;
-	Oid function;
 
 	/* A session's first temporary table changes its search path, so cached plans are made anew. */
 	GetTempNamespaceState(&schema, &toast_schema);
 	if (!OidIsValid(schema))
 		return InvalidOid;
-
-	/* Before the update, anyone may have taken the name. */
-	function = BfSiblingFunction(sibling, "bloomfilter_for_workers", types, lengthof(types));
-	return OidIsValid(function) && BfFunctionIs(function, bloomfilter_for_workers) ? function
-																				   : InvalidOid;
+	return BfSiblingFunction(sibling, "bloomfilter_for_workers", types, lengthof(types),
+							 bloomfilter_for_workers);
 }

@@ -55,8 +55,11 @@ check_memory('catalog 1.1');
 
 cmp_ok(query($server, q{
 	CREATE FUNCTION fresh() RETURNS bool LANGUAGE plpgsql AS 'DECLARE f bloomfilter := bf_create(50000000); BEGIN RETURN f @> 1; END';
+	LOAD 'bloomfilter';
 	SELECT FROM fresh();
 	SELECT sum(total_bytes) FROM pg_backend_memory_contexts}), '<', 20e6, 'a cached plan does not hold a large empty filter');
+
+is(query($server, join '', slurp_file('docs/functions.md') =~ /^```sql\n(.*?)^```/msg), 't', 'the example of the docs');
 
 # Columns from before the update.
 query($server, q{

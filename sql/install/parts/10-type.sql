@@ -127,25 +127,16 @@ CREATE FUNCTION bloomfilter_for_workers(bloomfilter, boolean)
 COMMENT ON FUNCTION bloomfilter_for_workers(bloomfilter, boolean) IS
     'fetches a filter from a temporary table for parallel workers';
 
--- An immutable bf_create would be folded into plans, however large its result.
+-- An immutable call is folded into the plan, so the planner is given these for a large filter.
 
-CREATE FUNCTION bloomfilter_create(bigint, float8, text)
+CREATE FUNCTION bloomfilter_create_later(bigint, float8, text)
     RETURNS bloomfilter AS 'MODULE_PATHNAME', 'bf_create'
-    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloomfilter_create(bigint, float8, text) IS
-    'bf_create, for the planner to fold';
+    LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bloomfilter_create_later(bigint, float8, text) IS
+    'bf_create, run with the plan and not folded into it';
 
-CREATE FUNCTION bloomfilter_create(bigint, integer)
+CREATE FUNCTION bloomfilter_create_later(bigint, integer)
     RETURNS bloomfilter AS 'MODULE_PATHNAME', 'bf_create_classic'
-    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloomfilter_create(bigint, integer) IS
-    'bf_create_classic, for the planner to fold';
-
-CREATE FUNCTION bloomfilter_create_support(internal)
-    RETURNS internal AS 'MODULE_PATHNAME'
-    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloomfilter_create_support(internal) IS
-    'folds the making of a small filter';
-
-ALTER FUNCTION bf_create(bigint, float8, text) STABLE SUPPORT bloomfilter_create_support;
-ALTER FUNCTION bf_create_classic(bigint, integer) STABLE SUPPORT bloomfilter_create_support;
+    LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bloomfilter_create_later(bigint, integer) IS
+    'bf_create_classic, run with the plan and not folded into it';

@@ -9,6 +9,8 @@ VACUUM ANALYZE pair;
 CALL duel('`JOIN ... ON (a | b) @> k`, a million rows', :'subselect', 'at most 3',
           'SELECT count(*) FROM pair JOIN absent_ids ON (a | b) @> k',
           'SELECT count(*) FROM absent_ids WHERE (SELECT a | b FROM pair) @> k', rounds => 9);
+CALL duel('the same', '`JOIN ... ON f @> k`, with the union stored', 'at most 3',
+          'SELECT count(*) FROM pair JOIN absent_ids ON (a | b) @> k', 'SELECT count(*) FROM id_filter JOIN absent_ids ON f @> k', rounds => 9);
 CALL duel('`JOIN ... ON k = ANY (bf_screen(a, keys))`, 1,000 keys', :'subselect', 'at most 3',
           'SELECT count(*) FROM pair JOIN absent_ids ON k = ANY (bf_screen(a, keys))',
           'SELECT count(*) FROM absent_ids WHERE k = ANY ((SELECT bf_screen(a, keys) FROM pair)::bigint[])', rounds => 9);
@@ -46,6 +48,12 @@ CALL duel('`$1::bloomfilter @> k`, 100,000 rows, a generic plan', :'subselect', 
 CALL duel('the same, a million rows in parallel, a custom plan', 'a stored filter in a subselect', 'at most 1.25',
           with_bytes('force_custom_plan', 'absent_ids', 'bytes::bloomfilter'),
           with_bytes('force_custom_plan', 'absent_ids', '(SELECT f FROM id_filter)'), rounds => 15);
+
+\set looked_up 'answer := EXISTS (SELECT FROM ids WHERE k = key AND v @> k)'
+SELECT each_key('(SELECT hits[:500] FROM samples)', :'looked_up', 'v bloomfilter := bf_add((TABLE id_filter), 0);') AS loop \gset
+CALL duel('a one-row query that names a variable, custom plans', 'a generic plan', 'at most',
+          'SET LOCAL plan_cache_mode = force_custom_plan; ' || :'loop', 'SET LOCAL plan_cache_mode = force_generic_plan; ' || :'loop',
+          500, rounds => 5);
 
 -- A new connection, for its peak of memory.
 CREATE TABLE partitioned (k bigint) PARTITION BY HASH (k);
