@@ -58,7 +58,8 @@ BEGIN
         '%1$s.v = %4$L', '%1$s.v = $3', '%1$s.v = %4$L COLLATE "POSIX"', '%1$s.v IN (%4$L, $3)', 'lower(%1$s.v) = lower(%4$L)',
         'lower(%1$s.v) = lower($3)', '%1$s.n = %2$s', '%1$s.j = 1 AND %1$s.n = %2$s', '%1$s.j IN (0, 3) AND %1$s.k = %2$s',
         '%1$s.k <> %2$s', '%1$s.k NOT IN (%2$s, %3$s)', '%1$s.k = ALL ($2)', '%1$s.k IS NULL', '%1$s.k < %2$s / 20',
-        '%1$s.k = %2$s AND (SELECT true)', '%1$s.k IS NOT DISTINCT FROM %2$s', 'coalesce(%1$s.k, %5$s) = %5$s'),
+        '%1$s.k = %2$s AND (SELECT true)', '%1$s.k IS NOT DISTINCT FROM %2$s', 'coalesce(%1$s.k, %5$s) = %5$s',
+        '%1$s.k = %2$s AND bf_add(bf_add(bf_create(9), 0), 1) @> %1$s.j'),
         alias, pg_temp.number(), pg_temp.number(), 'V' || x, x);
 END $$;
 
@@ -106,6 +107,7 @@ BEGIN
     FOREACH name IN ARRAY '{parallel_setup_cost,parallel_tuple_cost,min_parallel_table_scan_size,min_parallel_index_scan_size}'::text[] LOOP
         PERFORM set_config(name, '0', true) WHERE parallel;
     END LOOP;
+    PERFORM set_config('bloomfilter.enable_join_filter', pg_temp.pick('on', 'off'), true);
     SET LOCAL max_parallel_workers_per_gather = 1;
     PERFORM set_config('plan_cache_mode', pg_temp.pick('force_generic_plan', 'force_custom_plan'), true);
 END $$;
@@ -149,6 +151,8 @@ BEGIN
         DEALLOCATE generated;
 
         SET LOCAL bloomfilter.enable_prescreen = off;
+        SET LOCAL bloomfilter.enable_scan = off;
+        SET LOCAL bloomfilter.enable_join_filter = off;
         EXECUTE 'PREPARE generated(int, int[], text) AS ' || query;
         INSERT INTO outcomes VALUES (call, screened = pg_temp.rows_from(call), screened <> '',
                                      pg_temp.total(plan, 'Scans Skipped') > 0, plan::text ~ 'Gather');

@@ -187,6 +187,17 @@ SELECT query, c.* FROM unnest(ARRAY[
     ]) query, pg_temp.counted(query) c;
 DROP TABLE probed;
 
+-- The child can be a filtered scan, for a condition or for a join, and is then set up late too.
+SET bloomfilter.enable_join_filter = on;
+SET enable_nestloop = off;
+SET enable_mergejoin = off;
+SELECT jsonb_path_query_first(pg_temp.plan(query), 'strict $.** ? (exists(@."Scans Checked")).Plans[last]."Custom Plan Provider"') AS child, s.*
+FROM unnest(ARRAY['SELECT j FROM t WHERE k = ANY (%L) AND pg_temp.one(2) @> j',
+                  'SELECT j FROM t JOIN (SELECT generate_series(2, 3)) s(j) USING (j) WHERE k = ANY (%L)']) pattern,
+     unnest(ARRAY[array_fill(1, '{4000}')::text, (array_fill(2, '{4000}') || 4)::text]) keys,
+     format(pattern, keys) query, pg_temp.screen(query) s;
+RESET ALL;
+
 -- An inheritance parent's filter says nothing about its children.
 CREATE TABLE child () INHERITS (t);
 INSERT INTO child VALUES (1, 1);

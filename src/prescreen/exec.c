@@ -99,7 +99,6 @@ DeclareResult(PrescreenState *state)
 {
 	PlanState *node = &state->base.ss.ps;
 
-	node->ps_ProjInfo = NULL;
 	node->resultopsset = true;
 	node->resultopsfixed = false;
 	if (state->child)
@@ -116,7 +115,7 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 
 	state->eflags = eflags;
 	state->user = GetUserId();
-	if (node->ss.ps.ps_ProjInfo && (plan->scan.plan.targetlist || plan->custom_scan_tlist))
+	if (node->ss.ps.ps_ProjInfo)
 		state->to_project = node->ss.ss_ScanTupleSlot;
 
 	/* A recheck is of a row version newer than the snapshot, and than our metapage. */
@@ -141,7 +140,7 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 		DeclareResult(state);
 }
 
-static Phase
+static pg_noinline Phase
 Decide(PrescreenState *state)
 {
 	Instrumentation *instrument = state->base.ss.ps.instrument;
@@ -164,14 +163,15 @@ Decide(PrescreenState *state)
 }
 
 /* The projection was built for a virtual slot, whatever kind the child has. */
-static TupleTableSlot *
+static pg_noinline TupleTableSlot *
 Project(PrescreenState *state, TupleTableSlot *row)
 {
 	PlanState *node = &state->base.ss.ps;
+	const int columns = list_length(PlanOf(state)->custom_scan_tlist);
 	TupleTableSlot *slot = ExecClearTuple(state->to_project);
 
-	slot_getallattrs(row);
-	for (int i = 0; i < row->tts_nvalid; i++)
+	slot_getsomeattrs(row, columns);
+	for (int i = 0; i < columns; i++)
 	{
 		slot->tts_values[i] = row->tts_values[i];
 		slot->tts_isnull[i] = row->tts_isnull[i];
@@ -193,6 +193,7 @@ static TupleTableSlot *
 Next(CustomScanState *node)
 {
 	PrescreenState *state = (PrescreenState *) node;
+	TupleTableSlot *result = node->ss.ps.ps_ResultTupleSlot;
 	TupleTableSlot *row;
 
 	if (unlikely(state->phase == UNDECIDED))
@@ -204,7 +205,13 @@ Next(CustomScanState *node)
 		return NULL;
 	if (IsA(state->child, IndexOnlyScanState))
 		NoteCurrentRow((IndexOnlyScanState *) state->child);
-	return state->to_project ? Project(state, row) : row;
+	if (state->to_project == NULL)
+		return row;
+
+	/* Rows without columns, as for count(*), are all the same. */
+	if (node->ss.ps.plan->targetlist == NIL)
+		return TTS_EMPTY(result) ? ExecStoreVirtualTuple(result) : result;
+	return Project(state, row);
 }
 
 static void

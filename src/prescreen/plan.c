@@ -14,10 +14,11 @@
 #include "prescreen/prescreen.h"
 
 #include "executor/executor.h"
-#include "miscadmin.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
+
+#include "planner/paths.h"
 
 static create_upper_paths_hook_type previous_upper_paths_hook;
 
@@ -28,6 +29,16 @@ ScansBackward(const Path *scan, Plan *plan)
 	if (IsA(scan, IndexPath) && ((const IndexPath *) scan)->indexinfo->hypothetical)
 		return false;
 	return ExecSupportsBackwardScan(plan);
+}
+
+/* The server would spare a scan that is only counted its projection, but not under our node. */
+static List *
+UnprojectedColumns(const IndexOptInfo *index)
+{
+	for (int i = 0; i < index->ncolumns; i++)
+		if (!index->canreturn[i])
+			return NIL;
+	return copyObject(index->indextlist);
 }
 
 static Plan *
@@ -51,6 +62,8 @@ PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *targ
 	plan->methods = &bf_prescreen_methods;
 	plan->custom_plans = list_make1(child);
 	plan->custom_scan_tlist = copyObject(child->targetlist);
+	if (child->targetlist == NIL && IsA(child, IndexOnlyScan))
+		child->targetlist = UnprojectedColumns(((const IndexPath *) scan)->indexinfo);
 
 	/* A partitionwise join may have rewritten the clauses of a parameterised scan since. */
 	if (path->path.param_info)
@@ -65,26 +78,6 @@ PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *targ
 
 static const CustomPathMethods path_methods = {.CustomName = BF_PRESCREEN_NAME,
 											   .PlanCustomPath = PlanPrescreen};
-
-/* The count of skipped scans would tell about keys in rows that the user may not see. */
-static bool
-HidesRows(PlannerInfo *root, Index table)
-{
-	ListCell *cell;
-
-	/* A partition's policies are those of the ancestor that the query names. */
-	while (root->simple_rte_array[table]->securityQuals == NIL && root->append_rel_array &&
-		   root->append_rel_array[table])
-		table = root->append_rel_array[table]->parent_relid;
-	if (root->simple_rte_array[table]->securityQuals != NIL)
-		return true;
-
-	for (root = root->parent_root; root; root = root->parent_root)
-		foreach (cell, root->parse->rtable)
-			if (lfirst_node(RangeTblEntry, cell)->security_barrier)
-				return true;
-	return false;
-}
 
 /*
  * The node's own expressions will be matched against what the scan returns, and
@@ -120,6 +113,10 @@ WrapScan(PlannerInfo *root, Path *scan)
 	List *checks;
 	CustomPath *path;
 
+	if (scan->pathtype != T_SeqScan && scan->pathtype != T_IndexScan &&
+		scan->pathtype != T_IndexOnlyScan && scan->pathtype != T_BitmapHeapScan)
+		return scan;
+
 	/* Above it we would work out again the expressions that the index stores. */
 	if (scan->pathtype == T_IndexOnlyScan && ((IndexPath *) scan)->indexinfo->indexprs != NIL)
 		return scan;
@@ -127,7 +124,7 @@ WrapScan(PlannerInfo *root, Path *scan)
 	if (scan->param_info)
 		clauses = list_concat_copy(clauses, scan->param_info->ppi_clauses);
 	checks = BfMatchFilters(root, scan, clauses, &values);
-	if (checks == NIL || HidesRows(root, table->relid) || !ReturnsOwnColumns(root, scan))
+	if (checks == NIL || BfHidesRows(root, table->relid) || !ReturnsOwnColumns(root, scan))
 		return scan;
 
 	path = makeNode(CustomPath);
@@ -141,98 +138,6 @@ WrapScan(PlannerInfo *root, Path *scan)
 	path->custom_private = list_make2(checks, values);
 	path->methods = &path_methods;
 	return &path->path;
-}
-
-/* Where a path with one input keeps it; NULL for paths that we do not look into. */
-static Path **
-OnlyInput(Path *path)
-{
-#define INPUT_OF(type)                                                                             \
-	case T_##type:                                                                                 \
-		return &((type *) path)->subpath
-
-	switch (nodeTag(path))
-	{
-		INPUT_OF(AggPath);
-		INPUT_OF(GatherMergePath);
-		INPUT_OF(GatherPath);
-		INPUT_OF(GroupingSetsPath);
-		INPUT_OF(GroupPath);
-		INPUT_OF(LimitPath);
-		INPUT_OF(LockRowsPath);
-		INPUT_OF(MaterialPath);
-		INPUT_OF(MemoizePath);
-		INPUT_OF(ModifyTablePath);
-		INPUT_OF(ProjectionPath);
-		INPUT_OF(ProjectSetPath);
-		INPUT_OF(SortPath);
-		INPUT_OF(UniquePath);
-		INPUT_OF(UpperUniquePath);
-		INPUT_OF(WindowAggPath);
-		case T_IncrementalSortPath:
-			return &((SortPath *) path)->subpath;
-		default:
-			return NULL;
-	}
-}
-
-static Path *WrapScansIn(PlannerInfo *root, Path *path);
-
-static void
-WrapScansInEach(PlannerInfo *root, List *paths)
-{
-	ListCell *cell;
-
-	foreach (cell, paths)
-		lfirst(cell) = WrapScansIn(root, lfirst(cell));
-}
-
-/* Changes the tree in place.  A subquery has had its own turn. */
-static Path *
-WrapScansIn(PlannerInfo *root, Path *path)
-{
-	Path **input = OnlyInput(path);
-	ListCell *cell;
-
-	check_stack_depth();
-	if (input)
-	{
-		*input = WrapScansIn(root, *input);
-		return path;
-	}
-
-	switch (path->pathtype)
-	{
-		case T_SeqScan:
-		case T_IndexScan:
-		case T_IndexOnlyScan:
-		case T_BitmapHeapScan:
-			return WrapScan(root, path);
-		case T_NestLoop:
-		case T_MergeJoin:
-		case T_HashJoin:
-			((JoinPath *) path)->outerjoinpath =
-				WrapScansIn(root, ((JoinPath *) path)->outerjoinpath);
-			((JoinPath *) path)->innerjoinpath =
-				WrapScansIn(root, ((JoinPath *) path)->innerjoinpath);
-			break;
-		case T_Append:
-			WrapScansInEach(root, castNode(AppendPath, path)->subpaths);
-			break;
-		case T_MergeAppend:
-			WrapScansInEach(root, castNode(MergeAppendPath, path)->subpaths);
-			break;
-		default:
-			if (IsA(path, MinMaxAggPath))
-				foreach (cell, castNode(MinMaxAggPath, path)->mmaggregates)
-				{
-					MinMaxAggInfo *aggregate = lfirst_node(MinMaxAggInfo, cell);
-
-					aggregate->path = WrapScansIn(aggregate->subroot, aggregate->path);
-				}
-			break;
-	}
-	return path;
 }
 
 static bool
@@ -252,8 +157,7 @@ AddPrescreens(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, Rel
 		previous_upper_paths_hook(root, stage, input, output, extra);
 	if (stage != UPPERREL_FINAL || !bf_enable_prescreen || !UsesFilteredTable(root))
 		return;
-	WrapScansInEach(root, output->pathlist);
-	WrapScansInEach(root, output->partial_pathlist);
+	BfReplaceScans(root, output, WrapScan);
 }
 
 void

@@ -20,12 +20,18 @@ teardown { DROP TABLE keys; DROP FUNCTION look; }
 session reader
 setup { SET enable_seqscan = off; }
 step query { SELECT look(); }
+step prepare { PREPARE cached AS SELECT count(*) FROM keys WHERE k = 2; EXECUTE cached; }
+step cached { EXECUTE cached; DEALLOCATE cached; }
 step ask_first { SELECT bf_index_contains('keys_bf', 1) AND look() AS found; }
 
 session owner
 step btree { BEGIN; REINDEX INDEX keys_pkey; }
 step filter { REINDEX INDEX keys_bf; }
+step begin { BEGIN; }
 step commit { COMMIT; }
 
 permutation query btree query filter commit
 permutation query btree ask_first filter commit
+
+# A cached plan does not wait for the filter.
+permutation prepare begin filter cached commit
