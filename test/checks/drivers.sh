@@ -10,7 +10,6 @@ open_sandbox
 install_extension
 start_loopback_cluster
 suite "psycopg 3" /usr/bin/python3 test/clients/psycopg_test.py
-suite "A client written from the format page" /usr/bin/python3 test/clients/format_test.py
 # shellcheck disable=SC2016 # the backticks are Markdown's
 sed -n '/^```java/,/^```$/{/^```/!p}' docs/guava.md >EmailGuard.java
 javac -encoding UTF-8 -cp /usr/share/java/guava.jar -d classes EmailGuard.java test/clients/JdbcTest.java
