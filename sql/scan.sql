@@ -52,6 +52,12 @@ RESET plan_cache_mode;
 SELECT * FROM pg_temp.compare('SELECT name, (SELECT sum(k) FROM scanned WHERE f @> k) FROM held');
 SELECT i, (SELECT k FROM scanned WHERE bf_add(pg_temp.one(i), i + 20) @> k OFFSET 1 LIMIT 1) FROM generate_series(1, 3) i;
 
+-- A filter from another table of the query.
+SELECT query, c.* FROM unnest(ARRAY[
+    'held JOIN scanned ON f @> k', 'held LEFT JOIN scanned ON k <@ f', 'held WHERE EXISTS (SELECT FROM scanned WHERE f @> k)',
+    $$held a, held b, scanned WHERE a.name = 'tens' AND b.name = 'tens' AND NOT bf_add(a.f | b.f, 1) @> k$$,
+    'scanned LEFT JOIN held ON f @> k']) query, pg_temp.compare('SELECT 1 FROM ' || query) c;
+
 -- A short scan reads a large stored filter in slices.
 SELECT pg_temp.buffers($$SELECT * FROM scanned WHERE (SELECT f FROM held WHERE name = 'large') @> k LIMIT 2$$) < 300 AS few_pages;
 

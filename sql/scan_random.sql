@@ -42,9 +42,10 @@ CREATE TABLE small (LIKE altered);
 INSERT INTO parted SELECT *, i4 FROM some_rows(700);
 INSERT INTO plain SELECT *, i4 FROM some_rows(700);
 INSERT INTO small SELECT *, i4 FROM some_rows(60);
+CREATE TABLE filters AS SELECT id % 3 AS id, maybe(bf_agg(i4, 100, 0.1)) AS f FROM small GROUP BY 1;
 CREATE INDEX ON plain USING bloomfilter (late);
 CREATE INDEX ON small (i4);
-ANALYZE altered, parted, plain, small;
+ANALYZE altered, parted, plain, small, filters;
 
 CREATE FUNCTION one_of(VARIADIC choices text[]) RETURNS text LANGUAGE sql
 AS 'SELECT choices[1 + floor(random() * cardinality(choices))]';
@@ -81,7 +82,8 @@ $$;
 
 CREATE FUNCTION any_join() RETURNS text LANGUAGE sql AS $$ SELECT one_of('', '', '', 'LEFT', 'RIGHT', 'FULL') || ' JOIN' $$;
 
-CREATE FUNCTION query(parameter text) RETURNS text LANGUAGE plpgsql AS $$
+-- A join on a filter can change the plan, and so the order of the rows.
+CREATE FUNCTION query(parameter text, ordered bool) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     tables text := format('%s a %s %s b ON %s', relation(), any_join(), dimension(one_of('3', parameter)), join_condition('a', 'a', 'b'));
     last text := dimension(one_of('4', parameter));
@@ -89,6 +91,8 @@ DECLARE
     filter text := condition(one_of('1', parameter));
 BEGIN
     RETURN one_of(format('SELECT a.id, a.t FROM %s a WHERE %s AND %s', relation(), filter, condition(parameter)),
+                  format('SELECT a.id, b.id AS b, f.id AS f FROM filters f %s JOIN (%s) ON %s f @> a.i8 WHERE %s',
+                         one_of('', 'LEFT', 'RIGHT'), tables, one_of('', 'NOT'), filter) || CASE WHEN ordered THEN ' ORDER BY 1, 2, 3' ELSE '' END,
                   format('SELECT a.id, b.id AS b, b.t, b.u, b.nm FROM %s WHERE %s', tables, filter),
                   format('SELECT a.id, b.id AS b, c.id AS c FROM %s %s %s c ON %s WHERE %s', tables, any_join(), last, keys, filter),
                   format('SELECT a.id, b.id AS b, c.id AS c FROM %s JOIN %s c ON %s WHERE %s', tables, last, keys, filter),
@@ -132,7 +136,7 @@ END $$;
 
 CREATE FUNCTION try(way text, OUT rows int, OUT removed int) LANGUAGE plpgsql AS $$
 DECLARE
-    query text := query(CASE WHEN way ~ 'rescan' THEN 'p' WHEN way = 'prepared' THEN '$1' ELSE '2' END);
+    query text := query(CASE WHEN way ~ 'rescan' THEN 'p' WHEN way = 'prepared' THEN '$1' ELSE '2' END, way IN ('limit', 'short rescan', 'cursor'));
 BEGIN
     PERFORM set_config('work_mem', one_of('64kB', '4MB'), true), set_config('hash_mem_multiplier', '1', true),
             set_config('enable_nestloop', one_of('off', 'off', 'on'), true), set_config('join_collapse_limit', one_of('1', '8'), true),

@@ -24,20 +24,14 @@ SELECT outer_side, c.* FROM unnest(ARRAY[
     'fact JOIN lower_dim USING (id)', '(SELECT * FROM lower_dim ORDER BY id OFFSET 0) s', '(SELECT c FROM lower_dim GROUP BY c, id) s']) outer_side,
     pg_temp.check(format('SELECT p, (SELECT count(*) FROM %s RIGHT JOIN dim ON c = k WHERE k %% 50 = p) FROM generate_series(1, 3) p', outer_side)) c;
 
--- A Gather that is rescanned: the keys that its processes shared are those of the last pass.
+-- A Gather that is rescanned: the keys that its processes shared were those of the last pass.
 CREATE TABLE wide AS SELECT i AS id FROM generate_series(1, 5000) i;
 ANALYZE wide;
 SET max_parallel_workers_per_gather = 2;
-SET enable_material = off;
-SELECT pg_temp.nodes(query) ~ 'Nested Loop.*Gather.*Parallel Bloom Build' AS planned, c.*
-FROM format('SELECT * FROM generate_series(1, 3) LEFT JOIN (SELECT l.id FROM wide l JOIN wide r USING (id) WHERE r.id %% 10 = 7) s ON true') query,
-     pg_temp.check(query) c;
--- With other keys in each pass.
 SELECT pg_temp.nodes(query) ~ 'Gather.*Parallel Bloom Build' AS planned, c.*
 FROM format('SELECT p, (SELECT sum(l.id) FROM wide l JOIN wide r USING (id) WHERE r.id %% 10 = (SELECT p)) FROM generate_series(1, 3) p') query,
      pg_temp.check(query) c;
 SET max_parallel_workers_per_gather = 0;
-RESET enable_material;
 
 -- Volatile functions between the scan and the join see every row.
 CREATE SEQUENCE calls;

@@ -23,8 +23,7 @@ MatchCall(Oid function, List *arguments, BfCondition *condition)
 		return false;
 	condition->filter = list_nth(arguments, filter);
 	condition->key = list_nth(arguments, 1 - filter);
-	if (BfColumnOf(condition->key) == 0 || contain_var_clause((Node *) condition->filter) ||
-		contain_subplans((Node *) condition->filter) ||
+	if (BfColumnOf(condition->key) == 0 || contain_subplans((Node *) condition->filter) ||
 		contain_volatile_functions((Node *) condition->filter))
 		return false;
 	source = BfSourceOf(exprType((Node *) condition->key));

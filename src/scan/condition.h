@@ -18,7 +18,7 @@ typedef enum BfAnswer
 
 typedef struct BfCondition
 {
-	Expr *filter; /* the same for every row */
+	Expr *filter; /* not volatile; the caller must see to its Vars */
 	Expr *key;    /* a column */
 	bool passes[BF_ANSWER_COUNT];
 } BfCondition;

@@ -50,6 +50,7 @@ extern bool bf_enable_scan;
 extern bool bf_enable_join_filter;
 
 /* plan_scan.c */
+extern void BfOfferScansForJoins(PlannerInfo *root, RelOptInfo *table, const RangeTblEntry *entry);
 extern void BfPlanFilteredScans(PlannerInfo *root, RelOptInfo *final);
 
 /* plan_join.c */

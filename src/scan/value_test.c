@@ -11,6 +11,7 @@
 
 #include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/memutils.h"
 
 #include "type/datum.h"
@@ -22,7 +23,7 @@ BfBeginValueTest(Expr *clause)
 	BfCondition condition;
 	BfValueTest *test;
 
-	if (!BfMatchCondition(clause, &condition))
+	if (!BfMatchCondition(clause, &condition) || contain_var_clause((Node *) condition.filter))
 		return NULL;
 	test = palloc0(sizeof(BfValueTest));
 	test->condition = condition;
