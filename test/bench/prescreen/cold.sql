@@ -1,7 +1,5 @@
--- Look-ups in a table whose B-tree is far larger than shared_buffers.
+-- Look-ups in a table whose B-tree is far larger than shared_buffers, and whose filter is larger than work_mem.
 SET bench.area = 'prescreen';
--- Too little to copy the filter into.
-SET work_mem = '4MB';
 CREATE FUNCTION buffers_read(screened bool) RETURNS float8 LANGUAGE plpgsql AS $$
 DECLARE
     plan json;
