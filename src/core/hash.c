@@ -111,6 +111,7 @@ BfHashMurmur3(const uint8_t *key, size_t length)
 static inline void
 HashEach(BfHashFunction function, const int64_t *keys, size_t count, BfHash *hashes)
 {
+#pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++)
 	{
 		uint8_t bytes[sizeof(int64_t)];

@@ -1,6 +1,6 @@
 /*
  * kernel.h
- *	  The inner loops over blocked layers and bit arrays, once for each instruction set.
+ *	  The inner loops over layers and bit arrays, once for each instruction set.
  *
  * All kernels give the same bytes and the same answers.
  */
@@ -28,6 +28,11 @@ typedef struct BfKernel
 	bool (*split_probe)(const BfLayer *layer, uint64_t hash);
 	void (*split_probe_batch)(const BfLayer *layer, const BfHash *hashes, size_t count,
 							  bool *found);
+
+	/* And for the static kind. */
+	bool (*ribbon_probe)(const BfLayer *layer, uint64_t hash);
+	void (*ribbon_probe_batch)(const BfLayer *layer, const BfHash *hashes, size_t count,
+							   bool *found);
 
 	/* Lengths are multiples of 8 bytes. */
 	void (*unite)(uint8_t *into, const uint8_t *other, size_t length);

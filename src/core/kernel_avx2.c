@@ -32,19 +32,148 @@ Load(const void *from)
 KERNEL_TARGET static inline __m256i
 Cells(uint64_t hash, int first, int block_shift)
 {
-	__m256i low = _mm256_mullo_epi32(_mm256_set1_epi32((int) hash), Load(bf_low_salts + first));
+	__m256i halves = _mm256_set1_epi64x((long long) hash);
+	__m256i low =
+		_mm256_mullo_epi32(_mm256_shuffle_epi32(halves, 0x00), Load(bf_low_salts + first));
 	__m256i high =
-		_mm256_mullo_epi32(_mm256_set1_epi32((int) (hash >> 32)), Load(bf_high_salts + first));
+		_mm256_mullo_epi32(_mm256_shuffle_epi32(halves, 0x55), Load(bf_high_salts + first));
 
 	return _mm256_srl_epi32(_mm256_add_epi32(low, high), _mm_cvtsi32_si128(32 - block_shift));
 }
 
+/* For each byte, how many of its bits are set. */
+KERNEL_TARGET static inline __m256i
+BitsInBytes(__m256i bytes)
+{
+	const __m256i counts = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1, 1,
+											2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+	const __m256i nibble = _mm256_set1_epi8(0x0f);
+
+	return _mm256_add_epi8(
+		_mm256_shuffle_epi8(counts, _mm256_and_si256(bytes, nibble)),
+		_mm256_shuffle_epi8(counts, _mm256_and_si256(_mm256_srli_epi16(bytes, 4), nibble)));
+}
+
+/* A cache line's bits. */
+typedef struct Line
+{
+	__m256i low;
+	__m256i high;
+} Line;
+
+/* Takes a cell in every lane.  A shift outside 0..31 gives zero, so it reaches its own only. */
+KERNEL_TARGET static inline Line
+WithCell(Line bits, __m256i cell)
+{
+	const __m256i one = _mm256_set1_epi32(1);
+	const __m256i low_starts = _mm256_setr_epi32(0, 32, 64, 96, 128, 160, 192, 224);
+	const __m256i high_starts = _mm256_setr_epi32(256, 288, 320, 352, 384, 416, 448, 480);
+
+	return (Line){
+		_mm256_or_si256(bits.low, _mm256_sllv_epi32(one, _mm256_sub_epi32(cell, low_starts))),
+		_mm256_or_si256(bits.high, _mm256_sllv_epi32(one, _mm256_sub_epi32(cell, high_starts)))};
+}
+
+/* Returns how many of the bits were clear, as four numbers to be summed. */
+KERNEL_TARGET static inline __m256i
+SetBits(uint8_t *line, Line bits)
+{
+	Line before = {Load(line), Load(line + 32)};
+
+	_mm256_storeu_si256((__m256i *) line, _mm256_or_si256(before.low, bits.low));
+	_mm256_storeu_si256((__m256i *) (line + 32), _mm256_or_si256(before.high, bits.high));
+	return _mm256_sad_epu8(
+		_mm256_add_epi8(BitsInBytes(_mm256_andnot_si256(before.low, bits.low)),
+						BitsInBytes(_mm256_andnot_si256(before.high, bits.high))),
+		_mm256_setzero_si256());
+}
+
+KERNEL_TARGET static inline uint64_t
+Sum(__m256i four)
+{
+	__m128i two = _mm_add_epi64(_mm256_castsi256_si128(four), _mm256_extracti128_si256(four, 1));
+
+	return (uint64_t) _mm_cvtsi128_si64(_mm_add_epi64(two, _mm_unpackhi_epi64(two, two)));
+}
+
 KERNEL_TARGET static inline uint32_t
+AddToCacheLine(uint8_t *line, __m256i cells, int hashes)
+{
+	/* A shuffle within each half of a register is much faster than one across them. */
+	__m256i first_four = _mm256_permute2x128_si256(cells, cells, 0x00);
+	__m256i last_four = _mm256_permute2x128_si256(cells, cells, 0x11);
+	Line bits = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+
+	__builtin_prefetch(line);
+	bits = WithCell(bits, _mm256_shuffle_epi32(first_four, 0x00));
+	if (hashes > 1)
+		bits = WithCell(bits, _mm256_shuffle_epi32(first_four, 0x55));
+	if (hashes > 2)
+		bits = WithCell(bits, _mm256_shuffle_epi32(first_four, 0xaa));
+	if (hashes > 3)
+		bits = WithCell(bits, _mm256_shuffle_epi32(first_four, 0xff));
+	if (hashes > 4)
+		bits = WithCell(bits, _mm256_shuffle_epi32(last_four, 0x00));
+	if (hashes > 5)
+		bits = WithCell(bits, _mm256_shuffle_epi32(last_four, 0x55));
+	if (hashes > 6)
+		bits = WithCell(bits, _mm256_shuffle_epi32(last_four, 0xaa));
+	if (hashes > 7)
+		bits = WithCell(bits, _mm256_shuffle_epi32(last_four, 0xff));
+	return (uint32_t) Sum(SetBits(line, bits));
+}
+
+/*
+ * In a batch a key's cells are worked out when its line is prefetched.  They then come back from
+ * memory already in every lane, and nothing waits for the multiplications.
+ */
+#define KERNEL_HAS_LINE_BATCH
+#define AHEAD 32
+
+KERNEL_TARGET static void
+AddToCacheLines(BfLayer *layer, const BfHash *hashes, size_t count)
+{
+	const BfLayer local = *layer;
+	__m256i fresh = _mm256_setzero_si256();
+	_Alignas(32) int cells[AHEAD][LANES];
+	uint8_t *lines[AHEAD];
+
+	for (size_t i = 0; i < count + AHEAD; i++)
+	{
+		size_t slot = i % AHEAD;
+
+		if (i >= AHEAD)
+		{
+			Line bits = {_mm256_setzero_si256(), _mm256_setzero_si256()};
+
+#pragma GCC unroll 8
+			for (int nth = 0; nth < LANES; nth++)
+			{
+				bits = WithCell(bits, _mm256_set1_epi32(cells[slot][nth]));
+				if (nth + 1 == local.hashes)
+					break;
+			}
+			fresh = _mm256_add_epi64(fresh, SetBits(lines[slot], bits));
+		}
+		if (i < count)
+		{
+			lines[slot] = local.data + (size_t) BfBlockOf(&local, hashes[i].first) * sizeof(Line);
+			__builtin_prefetch(lines[slot]);
+			_mm256_store_si256((__m256i *) cells[slot],
+							   Cells(hashes[i].first, 0, BF_NARROWEST_BLOCK_SHIFT));
+		}
+	}
+	layer->set += Sum(fresh);
+}
+
+KERNEL_TARGET static inline __attribute__((always_inline)) uint32_t
 AddToBlock(uint8_t *block, uint64_t hash, int hashes, int block_shift)
 {
 	uint32_t cells[BF_MAX_BLOCK_HASHES];
 	uint32_t fresh = 0;
 
+	if (block_shift == BF_NARROWEST_BLOCK_SHIFT && hashes <= LANES)
+		return AddToCacheLine(block, Cells(hash, 0, BF_NARROWEST_BLOCK_SHIFT), hashes);
 	for (int first = 0; first < hashes; first += LANES)
 		_mm256_storeu_si256((__m256i *) (cells + first), Cells(hash, first, block_shift));
 	for (int nth = 0; nth < hashes; nth++)
@@ -84,7 +213,7 @@ ProbeBlock(const uint8_t *block, uint64_t hash, int hashes, int block_shift)
 	}
 }
 
-#include "core/kernel_split_avx2.h"
+#include "core/kernel_x86.h"
 #include "core/kernel_template.h"
 
 #endif

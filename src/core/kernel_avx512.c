@@ -111,7 +111,7 @@ ProbeBlock(const uint8_t *block, uint64_t hash, int hashes, int block_shift)
 	}
 }
 
-#include "core/kernel_split_avx2.h"
+#include "core/kernel_x86.h"
 #include "core/kernel_template.h"
 
 #endif

@@ -4,6 +4,7 @@
  */
 #include "core/bytes.h"
 #include "core/kernel.h"
+#include "core/ribbon_query.h"
 #include "core/split_block.h"
 
 #define KERNEL bf_kernel_scalar
@@ -60,5 +61,7 @@ ProbeSplitBlock(const uint8_t *block, uint32_t hash)
 		all_set &= BfTestBit(block, BfCellInSplitBlock(hash, word));
 	return all_set;
 }
+
+#define RibbonHolds BfQueryHolds
 
 #include "core/kernel_template.h"

@@ -9,6 +9,8 @@
  *	  AddToBlock()			sets a key's bits and returns how many were clear
  *	  ProbeBlock()
  *	  AddToSplitBlock(), ProbeSplitBlock()	the same for Parquet's blocks
+ *	  RibbonHolds()			BfQueryHolds(), but it may read BF_RIBBON_OVERREAD bytes further
+ *	  KERNEL_HAS_LINE_BATCH	if it has AddToCacheLines(), for narrow blocks and LANES hashes
  *
  * The narrowest block is the commonest, and its code is much shorter when the
  * width is a constant.  So it gets a branch of its own.
@@ -36,10 +38,21 @@ Prefetch(const BfLayer *layer, uint64_t hash)
 		__builtin_prefetch(block + line);
 }
 
+/* Apart, so that the common case needs no frame on the stack. */
+KERNEL_TARGET static __attribute__((noinline)) void
+AddToAnyBlock(BfLayer *layer, uint64_t hash)
+{
+	layer->set += AddToBlock(BlockFor(layer, hash), hash, layer->hashes, layer->block_shift);
+}
+
 KERNEL_TARGET static void
 Add(BfLayer *layer, uint64_t hash)
 {
-	layer->set += AddToBlock(BlockFor(layer, hash), hash, layer->hashes, layer->block_shift);
+	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT && layer->hashes <= 8)
+		layer->set +=
+			AddToBlock(BlockFor(layer, hash), hash, layer->hashes, BF_NARROWEST_BLOCK_SHIFT);
+	else
+		AddToAnyBlock(layer, hash);
 }
 
 KERNEL_TARGET static bool
@@ -91,6 +104,14 @@ ProbeEach(const BfLayer *layer, int block_shift, const BfHash *hashes, size_t co
 KERNEL_TARGET static void
 AddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
 {
+#ifdef KERNEL_HAS_LINE_BATCH
+	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT && layer->hashes <= LANES &&
+		count >= PREFETCH_DISTANCE)
+	{
+		AddToCacheLines(layer, hashes, count);
+		return;
+	}
+#endif
 	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT)
 		AddEach(layer, BF_NARROWEST_BLOCK_SHIFT, hashes, count);
 	else
@@ -127,7 +148,7 @@ SplitAddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
 	layer->set = local.set;
 }
 
-KERNEL_TARGET static bool
+KERNEL_TARGET static inline bool
 SplitProbe(const BfLayer *layer, uint64_t hash)
 {
 	return ProbeSplitBlock(SplitBlockFor(layer, hash), (uint32_t) hash);
@@ -137,13 +158,62 @@ KERNEL_TARGET static void
 SplitProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {
 	const BfLayer local = *layer;
+	size_t i = 0;
 
-	for (size_t i = 0; i < count; i++)
+#pragma GCC unroll 4
+	for (; i + PREFETCH_DISTANCE < count; i++)
 	{
-		if (i + PREFETCH_DISTANCE < count)
-			__builtin_prefetch(SplitBlockFor(&local, hashes[i + PREFETCH_DISTANCE].first));
-		found[i] |=
-			ProbeSplitBlock(SplitBlockFor(&local, hashes[i].first), (uint32_t) hashes[i].first);
+		__builtin_prefetch(SplitBlockFor(&local, hashes[i + PREFETCH_DISTANCE].first));
+		found[i] |= SplitProbe(&local, hashes[i].first);
+	}
+	for (; i < count; i++)
+		found[i] |= SplitProbe(&local, hashes[i].first);
+}
+
+KERNEL_TARGET static ALWAYS_INLINE bool
+Answer(const BfLayer *layer, const BfQuery *query)
+{
+	uint64_t size = (uint64_t) layer->blocks * BF_RIBBON_WORD_BYTES;
+
+	if (query->offset + BfQueryBytes(query) + BF_RIBBON_OVERREAD <= size)
+		return RibbonHolds(query, layer->data + query->offset);
+	return !BfQueryIsInside(query, layer) || BfQueryHolds(query, layer->data + query->offset);
+}
+
+KERNEL_TARGET static bool
+RibbonProbe(const BfLayer *layer, uint64_t hash)
+{
+	BfQuery query = BfQueryFor(layer, hash, layer->data + BfEntryOffset(layer, hash));
+
+	return Answer(layer, &query);
+}
+
+KERNEL_TARGET static void
+RibbonProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
+{
+	const BfLayer local = *layer;
+	BfQuery queries[PREFETCH_DISTANCE];
+
+	for (size_t done = 0; done < count; done += PREFETCH_DISTANCE)
+	{
+		size_t batch = count - done < PREFETCH_DISTANCE ? count - done : PREFETCH_DISTANCE;
+
+		for (size_t i = 0; i < batch; i++)
+		{
+			uint64_t hash = hashes[done + i].first;
+			BfQuery query = BfQueryFor(&local, hash, local.data + BfEntryOffset(&local, hash));
+			const uint8_t *words = local.data + query.offset;
+
+			/* The first columns of both groups. */
+			__builtin_prefetch(words);
+			__builtin_prefetch(words + 64);
+			__builtin_prefetch(words + query.second);
+			__builtin_prefetch(words + query.second + 64);
+			__builtin_prefetch(words + query.second + 127);
+			queries[i] = query;
+		}
+		for (size_t i = 0; i < batch; i++)
+			found[done + i] |= Answer(&local, &queries[i]);
 	}
 }
 
@@ -183,6 +253,8 @@ const BfKernel KERNEL = {
 	.split_add_batch = SplitAddBatch,
 	.split_probe = SplitProbe,
 	.split_probe_batch = SplitProbeBatch,
+	.ribbon_probe = RibbonProbe,
+	.ribbon_probe_batch = RibbonProbeBatch,
 	.unite = Unite,
 	.intersect = Intersect,
 	.popcount = Popcount,

@@ -29,6 +29,8 @@
 #define BF_SEED_BITS 6
 #define BF_SEEDS (1U << BF_SEED_BITS)
 
+#define BF_SPLIT_MIX_STEP UINT64_C(0x9e3779b97f4a7c15)
+
 typedef struct BfEquation
 {
 	uint32_t start; /* the first slot, within the shard */
@@ -85,11 +87,11 @@ BfColumns(const BfLayer *layer, uint64_t group)
 	return layer->hashes + (group >= layer->narrow_groups);
 }
 
-/* The nth output of the SplitMix64 generator whose state starts as the hash. */
+/* The nth output of a SplitMix64 generator. */
 static inline uint64_t
-BfSplitMix(uint64_t hash, uint32_t nth)
+BfSplitMix(uint64_t state, uint64_t nth)
 {
-	uint64_t value = hash + nth * UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t value = state + nth * BF_SPLIT_MIX_STEP;
 
 	value = (value ^ (value >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
 	value = (value ^ (value >> 27)) * UINT64_C(0x94d049bb133111eb);
@@ -99,12 +101,13 @@ BfSplitMix(uint64_t hash, uint32_t nth)
 static inline BfEquation
 BfEquationOf(uint64_t hash, uint32_t seed, uint32_t groups)
 {
-	uint64_t place = BfSplitMix(hash, 3 * seed + 1);
+	uint64_t state = hash + seed * (3 * BF_SPLIT_MIX_STEP);
+	uint64_t place = BfSplitMix(state, 1);
 
 	return (BfEquation){.start = (uint32_t) (((place >> 32) * BfStarts(groups)) >> 32),
 						.fingerprint = (uint32_t) place,
-						.low = BfSplitMix(hash, 3 * seed + 2) | 1,
-						.high = BfSplitMix(hash, 3 * seed + 3)};
+						.low = BfSplitMix(state, 2) | 1,
+						.high = BfSplitMix(state, 3)};
 }
 
 /* The greatest share of absent keys that may start in a narrow group. */

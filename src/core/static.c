@@ -5,12 +5,10 @@
 #include <math.h>
 
 #include "core/filter.h"
-#include "core/ribbon.h"
+#include "core/kernel.h"
+#include "core/ribbon_query.h"
 
 #define MAX_GROUPS (UINT32_MAX >> BF_SEED_BITS)
-
-/* Keys whose words are prefetched together. */
-#define PROBE_BATCH 16
 
 /* The most whose rate is still at least fpr. */
 static int
@@ -108,122 +106,27 @@ Rate(const BfLayer *layer, double keys)
 	return ldexp(1 + narrow_share, -layer->hashes - 1) + CollisionRate(layer->keys);
 }
 
-/* A key's equation, and the bytes of the one or two groups that it spans. */
-typedef struct Query
-{
-	BfEquation equation;
-	uint64_t offset;
-	uint32_t length; /* 0 if the directory is damaged, and then the answer is "maybe" */
-	uint32_t second; /* where the second group begins in those bytes; 0 if there is none */
-	int columns;
-} Query;
-
-static inline uint64_t
-EntryOffset(const BfLayer *layer, BfHash hash)
-{
-	return (uint64_t) BfShardOf(hash.first, BfShards(layer->keys)) * BF_ENTRY_BYTES;
-}
-
-/* Takes the entry of the key's shard and the next. */
-static inline __attribute__((always_inline)) void
-Prepare(Query *query, const BfLayer *layer, BfHash hash, const uint8_t *entries)
-{
-	uint32_t entry = BfLoad32(entries);
-	uint32_t first = entry >> BF_SEED_BITS;
-	uint32_t groups = (BfLoad32(entries + BF_ENTRY_BYTES) >> BF_SEED_BITS) - first;
-	uint64_t group;
-
-	query->equation = BfEquationOf(hash.first, entry % BF_SEEDS, groups);
-	group = (uint64_t) first + query->equation.start / BF_RIBBON_WIDTH;
-	query->columns = BfColumns(layer, group);
-	query->offset = BfGroupWord(layer, group) * BF_RIBBON_WORD_BYTES;
-	query->length = (uint32_t) query->columns * BF_RIBBON_WORD_BYTES;
-	query->second = query->equation.start % BF_RIBBON_WIDTH != 0 ? query->length : 0;
-	query->length += query->second;
-	if (query->offset + query->length > (uint64_t) layer->blocks * BF_RIBBON_WORD_BYTES)
-	{
-		query->offset = 0;
-		query->length = 0;
-	}
-}
-
-static inline __attribute__((always_inline)) bool
-Holds(const Query *query, const uint8_t *words)
-{
-	const BfEquation *equation = &query->equation;
-	uint32_t by = equation->start % 64;
-	uint64_t far = 0 - (uint64_t) (equation->start / 64 % 2);
-	uint32_t wrong = equation->fingerprint;
-
-	/* The picks, moved to where they lie in 256 slots.  A branch on "far" is a coin toss. */
-	uint64_t a = equation->low << by;
-	uint64_t b = equation->high << by | equation->low >> 1 >> (63 - by);
-	uint64_t c = equation->high >> 1 >> (63 - by);
-	uint64_t picks[4] = {a & ~far, (b & ~far) | (a & far), (c & ~far) | (b & far), c & far};
-
-	if (query->length == 0)
-		return true;
-	for (int column = 0; column < query->columns; column++, words += BF_RIBBON_WORD_BYTES)
-	{
-		const uint8_t *next = words + query->second;
-		uint64_t picked = (BfLoad64(words) & picks[0]) ^ (BfLoad64(words + 8) & picks[1]) ^
-						  (BfLoad64(next) & picks[2]) ^ (BfLoad64(next + 8) & picks[3]);
-
-		wrong ^= (uint32_t) __builtin_parityll(picked) << column;
-
-		/* So is one column, but few absent keys pass four. */
-		if (column == 3 && wrong % 16 != 0)
-			return false;
-	}
-	return wrong << (32 - query->columns) == 0;
-}
-
 static bool
 Probe(const BfLayer *layer, BfHash hash)
 {
-	Query query;
-
-	Prepare(&query, layer, hash, layer->data + EntryOffset(layer, hash));
-	return Holds(&query, layer->data + query.offset);
+	return bf_kernel->ribbon_probe(layer, hash.first);
 }
 
 static void
 ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {
-	const BfLayer local = *layer;
-	Query queries[PROBE_BATCH];
-
-	for (size_t done = 0; done < count; done += PROBE_BATCH)
-	{
-		size_t batch = count - done < PROBE_BATCH ? count - done : PROBE_BATCH;
-
-		for (size_t i = 0; i < batch; i++)
-		{
-			const uint8_t *words;
-
-			Prepare(&queries[i], &local, hashes[done + i],
-					local.data + EntryOffset(&local, hashes[done + i]));
-
-			/* The first four columns of both groups. */
-			words = local.data + queries[i].offset;
-			__builtin_prefetch(words);
-			__builtin_prefetch(words + 63);
-			__builtin_prefetch(words + queries[i].second);
-			__builtin_prefetch(words + queries[i].second + 63);
-		}
-		for (size_t i = 0; i < batch; i++)
-			found[done + i] |= Holds(&queries[i], local.data + queries[i].offset);
-	}
+	bf_kernel->ribbon_probe_batch(layer, hashes, count, found);
 }
 
 static bool
 ProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	Query query;
+	const uint8_t *entries =
+		fetch(source, BfEntryOffset(layer, hash.first), (size_t) 2 * BF_ENTRY_BYTES);
+	BfQuery query = BfQueryFor(layer, hash.first, entries);
 
-	Prepare(&query, layer, hash,
-			fetch(source, EntryOffset(layer, hash), (size_t) 2 * BF_ENTRY_BYTES));
-	return query.length == 0 || Holds(&query, fetch(source, query.offset, query.length));
+	return !BfQueryIsInside(&query, layer) ||
+		   BfQueryHolds(&query, fetch(source, query.offset, BfQueryBytes(&query)));
 }
 
 const BfKind bf_static = {

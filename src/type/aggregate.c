@@ -129,9 +129,8 @@ StartCallSite(FunctionCallInfo fcinfo)
 	return encoder;
 }
 
-BF_FUNCTION(bloomfilter_agg_transition);
-Datum
-bloomfilter_agg_transition(PG_FUNCTION_ARGS)
+static pg_noinline Datum
+AddAnyKey(FunctionCallInfo fcinfo)
 {
 	BfEncoder *encoder =
 		likely(fcinfo->flinfo->fn_extra) ? fcinfo->flinfo->fn_extra : StartCallSite(fcinfo);
@@ -152,6 +151,25 @@ bloomfilter_agg_transition(PG_FUNCTION_ARGS)
 		BfRequireKey(BfHashKey(encoder, PG_GETARG_DATUM(ARG_KEY), &builder->key_type,
 							   parameters.kind->hash, &hash));
 	BfBuilderAdd(builder, hash);
+	PG_RETURN_POINTER(builder);
+}
+
+BF_FUNCTION(bloomfilter_agg_transition);
+Datum
+bloomfilter_agg_transition(PG_FUNCTION_ARGS)
+{
+	const BfEncoder *encoder = fcinfo->flinfo->fn_extra;
+	BfBuilder *builder = STATE_ARGUMENT(ARG_STATE);
+	BfBuildParameters parameters;
+
+	if (builder == NULL || builder->integers == NULL || encoder == NULL || PG_ARGISNULL(ARG_KEY) ||
+		(encoder->source != BF_SOURCE_INT8 && encoder->source != BF_SOURCE_INT4))
+		return AddAnyKey(fcinfo);
+
+	parameters = ReadParameters(fcinfo, builder->parameters.kind);
+	CheckSameParameters(&parameters, &builder->parameters);
+	BfBuilderAddInteger(builder, encoder->source == BF_SOURCE_INT8 ? PG_GETARG_INT64(ARG_KEY)
+																   : PG_GETARG_INT32(ARG_KEY));
 	PG_RETURN_POINTER(builder);
 }
 

@@ -6,7 +6,6 @@
 
 #include "miscadmin.h"
 
-#include "store/memory.h"
 #include "type/parameters.h"
 
 #define FIRST_PENDING_ROOM 4
@@ -103,16 +102,33 @@ EnsureFilter(BfBuilder *builder)
 }
 
 static void
-DrainPending(BfBuilder *builder)
+Drain(BfBuilder *builder, const BfHash *hashes, size_t count)
 {
 	if (SizesItself(builder))
-		Collect(builder, builder->pending, NULL, builder->pending_count);
+		Collect(builder, hashes, NULL, count);
 	else
 	{
 		EnsureFilter(builder);
-		BfAddHashes(builder->filter, builder->pending, builder->pending_count);
+		BfAddHashes(builder->filter, hashes, count);
 	}
+}
+
+static void
+DrainPending(BfBuilder *builder)
+{
+	Drain(builder, builder->pending, builder->pending_count);
 	builder->pending_count = 0;
+}
+
+void
+BfBuilderHashIntegers(BfBuilder *builder)
+{
+	BfHash hashes[BF_BATCH];
+
+	BfHashIntegers(builder->parameters.kind->hash, builder->integers, builder->integer_count,
+				   hashes);
+	Drain(builder, hashes, builder->integer_count);
+	builder->integer_count = 0;
 }
 
 void
@@ -124,6 +140,9 @@ BfBuilderMakeRoom(BfBuilder *builder)
 	{
 		DrainPending(builder);
 		room = Min(builder->pending_room, BF_BATCH);
+		if (room == BF_BATCH && builder->key_type.key_class == BF_CLASS_EXACT_NUMBER &&
+			!builder->integers)
+			builder->integers = MemoryContextAlloc(builder->context, BF_BATCH * sizeof(int64));
 	}
 	if (room != builder->pending_room)
 		builder->pending = repalloc(builder->pending, room * sizeof(BfHash));
@@ -162,6 +181,8 @@ BfBuilderAddBatch(BfBuilder *builder, const BfHash *hashes, const uint8 *times, 
 void
 BfBuilderSettle(BfBuilder *builder)
 {
+	if (builder->integer_count > 0)
+		BfBuilderHashIntegers(builder);
 	if (SizesItself(builder) || builder->filter)
 		DrainPending(builder);
 	BfHashListCompact(&builder->list);

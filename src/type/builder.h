@@ -9,7 +9,7 @@
 
 #include "compat.h"
 
-#include "core/filter.h"
+#include "store/memory.h"
 #include "type/hash_list.h"
 #include "type/hash_set.h"
 
@@ -32,6 +32,10 @@ typedef struct BfBuilder
 	size_t pending_room;
 	size_t pending_limit;
 
+	/* In a large group of exact numbers, integers wait here, to be hashed in batches too. */
+	int64_t *integers;
+	size_t integer_count;
+
 	/* Then they go into the filter if its size is known, else into the set, or for static the list.
 	 */
 	BfFilter *filter;
@@ -43,6 +47,7 @@ typedef struct BfBuilder
 
 extern BfBuilder *BfNewBuilder(const BfBuildParameters *parameters, MemoryContext context);
 extern void BfBuilderMakeRoom(BfBuilder *builder);
+extern void BfBuilderHashIntegers(BfBuilder *builder);
 
 /* For taking in what another builder has collected: its filter, and hashes that came "times" times.
  */
@@ -66,6 +71,15 @@ BfBuilderAdd(BfBuilder *builder, BfHash hash)
 	/* Half by half: the compiler would copy the whole through the stack, and stall. */
 	builder->pending[builder->pending_count].first = hash.first;
 	builder->pending[builder->pending_count++].second = hash.second;
+}
+
+/* Only for a builder that has "integers". */
+static inline void
+BfBuilderAddInteger(BfBuilder *builder, int64 key)
+{
+	builder->integers[builder->integer_count++] = key;
+	if (unlikely(builder->integer_count == BF_BATCH))
+		BfBuilderHashIntegers(builder);
 }
 
 #endif
