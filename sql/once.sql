@@ -18,6 +18,7 @@ SELECT pg_temp.copies(query), pg_temp.try(query) AS result, query FROM unnest(AR
     'SELECT count(*) FROM spread WHERE NOT k <@ large() AND NOT bf_contains(large(), k - 3)',
     'SELECT count(*) FROM spread WHERE bf_screen(large(), ARRAY[k]) <> ''{}''',
     'SELECT count(*) FROM spread WHERE bf_add(large(), k) @> 4',
+    'SELECT count(*) FROM spread WHERE large() @> ANY (ARRAY[k, k - 1]) AND NOT large() @> ALL (ARRAY[k, k - 1])',
     'SELECT count(*) FROM spread WHERE CASE WHEN k > 1 THEN large() END @> k',
     'SELECT count(*) FROM (SELECT large() @> k FROM spread GROUP BY large() @> k HAVING NOT (large() @> k) IS NULL) s',
     'SELECT sum(n) FROM (SELECT (large() @> k)::int AS n FROM spread GROUP BY large() @> k) s',
@@ -107,7 +108,7 @@ CREATE FUNCTION pg_temp.in_parallel(condition text, OUT workers bool, OUT rows t
 $$;
 SELECT workers, rows, condition FROM unnest(ARRAY[
     'large() @> k', '(TABLE private) @> k', 'k <@ (TABLE c)', '((TABLE private) | (TABLE c)) @> k', 'private_filter() @> k',
-    'CASE WHEN k > 0 THEN ((TABLE private) | (TABLE c)) @> k END',
+    'CASE WHEN k > 0 THEN ((TABLE private) | (TABLE c)) @> k END', '(TABLE private) @> ANY (ARRAY[k])',
     'k = ANY (bf_screen((TABLE private), ARRAY[k]))', 'bf_add((TABLE private), -k) @> k']) condition, pg_temp.in_parallel(condition);
 
 -- A variable keeps its pointer in a generic plan.

@@ -2,7 +2,7 @@
 \i test/helpers.sql
 \set ECHO all
 -- Moving a filter changes no statement's rows. Each runs with a small constant, which stays where
--- it is, and then with a large one, with a parameter and with an expression of one.
+-- it is, and then with a large one, a parameter, a subselect, and expressions of these.
 SET jit = off;
 CREATE TABLE items (k int, v int DEFAULT 0) PARTITION BY RANGE (k);
 CREATE TABLE items_low PARTITION OF items FOR VALUES FROM (MINVALUE) TO (3);
@@ -43,7 +43,8 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 CREATE FUNCTION pg_temp.outcomes(statement text) RETURNS text LANGUAGE sql AS $$
     SELECT string_agg(DISTINCT pg_temp.outcome(statement, filter), ' BUT ')
-    FROM unnest(ARRAY['listed(9)', 'listed(1000)', '$1', '$2::bloomfilter']) filter
+    FROM unnest(ARRAY['listed(9)', 'listed(1000)', '$1', '$2::bloomfilter', '(SELECT $1)',
+                      'COALESCE((SELECT listed(1000)) | (SELECT $1 FROM flat WHERE k = 2), $1)']) filter
 $$;
 
 CREATE TEMP TABLE queries AS SELECT * FROM unnest(ARRAY[
@@ -51,6 +52,8 @@ CREATE TEMP TABLE queries AS SELECT * FROM unnest(ARRAY[
     'SELECT sum(k) OVER (PARTITION BY FILTER @> k ORDER BY k ROWS (FILTER @> 2)::int PRECEDING) FROM items',
     'SELECT k FROM items WHERE k = (bf_screen(FILTER, ''{4,5}''::int[]))[1]',
     'SELECT k FROM items WHERE k = ANY (bf_screen(FILTER, ''{1,2,3}''::int[]))',
+    'SELECT k, FILTER @> ALL (''{2,3}''::int[]) FROM items WHERE FILTER @> ANY (ARRAY[k, k + 4])',
+    'SELECT k FROM (SELECT k, 2 AS two FROM flat) s WHERE FILTER @> two AND FILTER @> 3 AND k < 3',
     'SELECT min(k), max(k) FROM flat WHERE FILTER @> k',
     'SELECT k FROM (SELECT k FROM flat WHERE FILTER @> k UNION ALL SELECT k + 1 FROM items WHERE FILTER @> k) s WHERE FILTER @> k',
     'SELECT k FROM flat WHERE FILTER @> k EXCEPT SELECT k FROM items WHERE FILTER @> k + 1',

@@ -16,19 +16,24 @@
 #include "utils/syscache.h"
 
 bool
-BfIsRepeatingQuery(const PlannerInfo *root)
+BfReadsRows(const Query *query)
 {
 	ListCell *cell;
 
-	if (root == NULL || root->parse == NULL || root->planner_cxt != CurrentMemoryContext ||
-		root->simple_rel_array != NULL)
-		return false;
-	foreach (cell, root->parse->rtable)
+	foreach (cell, query->rtable)
 		if (lfirst_node(RangeTblEntry, cell)->rtekind != RTE_RESULT &&
-			(root->parse->commandType != CMD_INSERT ||
-			 foreach_current_index(cell) + 1 != root->parse->resultRelation))
+			(query->commandType != CMD_INSERT ||
+			 foreach_current_index(cell) + 1 != query->resultRelation))
 			return true;
-	return root->parent_root != NULL;
+	return false;
+}
+
+bool
+BfIsRepeatingQuery(const PlannerInfo *root)
+{
+	return root != NULL && root->parse != NULL && root->planner_cxt == CurrentMemoryContext &&
+		   root->simple_rel_array == NULL &&
+		   (root->parent_root != NULL || BfReadsRows(root->parse));
 }
 
 /*

@@ -9,6 +9,8 @@
 
 #include "nodes/pathnodes.h"
 
+extern bool BfReadsRows(const Query *query);
+
 /*
  * Is this a query proper, before its paths are made, in which a call can be run
  * more than once?  An index's expression is not, nor one that PL/pgSQL must find simple.

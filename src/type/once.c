@@ -280,33 +280,56 @@ MoveFilters(Node *node, Rewrite *rewrite)
 	return moved;
 }
 
+/* Returns false if nothing is to be moved. */
+static bool
+StartRewrite(Rewrite *rewrite, PlannerInfo *root, const FuncExpr *call)
+{
+	*rewrite = (Rewrite){.root = root, .filter_type = BfFilterTypeOf(call->funcid)};
+	if (!OidIsValid(rewrite->filter_type) || !BfIsRepeatingQuery(root))
+		return false;
+	rewrite->may_add_init_plan = BfMayAddInitPlan(root, contain_var_clause((Node *) call->args));
+	if (root->glob->parallelModeOK)
+	{
+		rewrite->guarded = BfMayBeGuarded(root->parse, call->funcid);
+		rewrite->for_workers = BfWorkersFunction(call->funcid, rewrite->filter_type);
+	}
+	return true;
+}
+
 Node *
 BfComputeOnce(PlannerInfo *root, const FuncExpr *call)
 {
-	Rewrite rewrite = {.root = root, .filter_type = BfFilterTypeOf(call->funcid)};
+	Rewrite rewrite;
 	FuncExpr *copy;
 
-	if (!OidIsValid(rewrite.filter_type) || !BfIsRepeatingQuery(root))
+	if (!StartRewrite(&rewrite, root, call))
 		return NULL;
-	rewrite.may_add_init_plan = BfMayAddInitPlan(root, contain_var_clause((Node *) call->args));
 	copy = makeFuncExpr(call->funcid, call->funcresulttype, call->args, call->funccollid,
 						call->inputcollid, COERCE_EXPLICIT_CALL);
-	rewrite.guarded = root->glob->parallelModeOK && BfMayBeGuarded(root->parse, call->funcid);
 
 	if (!rewrite.guarded && IsInvariant((Node *) copy))
 	{
-		/* A filter is moved by the call that uses it, with all that it is made from. */
-		if (copy->funcresulttype == rewrite.filter_type)
+		/*
+		 * A filter is moved by the call that uses it, with all that it is made from.  A
+		 * query that reads no rows may be the subselect that the call was moved to.
+		 */
+		if (copy->funcresulttype == rewrite.filter_type || !BfReadsRows(root->parse))
 			return NULL;
 		if (checkExprHasSubLink((Node *) copy))
 			return AsSubLink((Node *) copy);
 		return rewrite.may_add_init_plan ? AsInitPlan(root, (Node *) copy) : NULL;
 	}
-
-	if (root->glob->parallelModeOK)
-		rewrite.for_workers = BfWorkersFunction(call->funcid, rewrite.filter_type);
 	copy->args = (List *) MoveFilters((Node *) call->args, &rewrite);
 	return rewrite.changed ? (Node *) copy : NULL;
+}
+
+Node *
+BfComputeArgumentOnce(PlannerInfo *root, const FuncExpr *call)
+{
+	Rewrite rewrite;
+
+	return StartRewrite(&rewrite, root, call) ? MoveFilters(linitial(call->args), &rewrite)
+											  : linitial(call->args);
 }
 
 /* What an InitPlan that reads nothing computes, or NULL. */

@@ -18,6 +18,8 @@ Simplify(const SupportRequestSimplify *request)
 {
 	ListCell *cell;
 
+	if (list_length(request->fcall->args) == 1)
+		return BfComputeArgumentOnce(request->root, request->fcall);
 	if (request->root == NULL || request->root->parse == NULL)
 		return NULL;
 
@@ -28,7 +30,8 @@ Simplify(const SupportRequestSimplify *request)
 	return BfComputeOnce(request->root, request->fcall);
 }
 
-/* Serves every function that takes a filter and something else, and bf_index_contains(). */
+/* Serves every function that takes a filter and more, bloomfilter_once() and bf_index_contains().
+ */
 BF_FUNCTION(bloomfilter_contains_support);
 Datum
 bloomfilter_contains_support(PG_FUNCTION_ARGS)

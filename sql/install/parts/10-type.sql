@@ -121,6 +121,12 @@ ALTER FUNCTION bf_remove(bloomfilter, anycompatible) SUPPORT bloomfilter_contain
 ALTER FUNCTION bf_union(bloomfilter, bloomfilter) SUPPORT bloomfilter_contains_support;
 ALTER FUNCTION bf_intersect(bloomfilter, bloomfilter) SUPPORT bloomfilter_contains_support;
 
+CREATE FUNCTION bloomfilter_once(bloomfilter)
+    RETURNS bloomfilter AS 'MODULE_PATHNAME'
+    LANGUAGE c STABLE STRICT PARALLEL SAFE SUPPORT bloomfilter_contains_support;
+COMMENT ON FUNCTION bloomfilter_once(bloomfilter) IS
+    'its argument, which a plan computes once';
+
 CREATE FUNCTION bloomfilter_for_workers(bloomfilter, boolean)
     RETURNS bloomfilter AS 'MODULE_PATHNAME'
     LANGUAGE c STABLE STRICT PARALLEL SAFE;
