@@ -6,12 +6,12 @@
 
 #include "core/kernel.h"
 #include "index/am.h"
-#include "key/collation.h"
 #include "map/init.h"
 #include "prescreen/prescreen.h"
 #include "scan/init.h"
 #include "shared/init.h"
 #include "store/rebuild.h"
+#include "type/init.h"
 
 PG_MODULE_MAGIC;
 
@@ -21,7 +21,7 @@ void
 _PG_init(void)
 {
 	BfKernelInit();
-	BfInitRowKeyCheck();
+	BfInitType();
 	BfInitRebuildGuard();
 	BfInitAccessMethod();
 	BfInitShared();

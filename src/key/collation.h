@@ -17,11 +17,7 @@ extern void BfCheckCollation(Oid collation);
  */
 extern Oid BfAggregateKeyCollation(FunctionCallInfo fcinfo);
 
-/* If the node is a call to a function of ours, checks an aggregate's key and the fields of a ROW().
- */
+/* For a call of a function of ours, checks an aggregate's key and the fields of a ROW(). */
 extern void BfCheckKeysOfCall(Node *node);
-
-extern void BfInitType(void);
-#define BfInitRowKeyCheck BfInitType
 
 #endif
