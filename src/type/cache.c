@@ -65,6 +65,7 @@ static struct
 	slots_hash *slots;
 	dlist_head entries; /* both lists are clocks, with the hand at the head */
 	dlist_head kept;
+	BfKeptValue *unfinished;
 	size_t entry_bytes;
 	size_t kept_bytes;
 } cache;
@@ -107,12 +108,21 @@ Evict(BfCacheEntry *entry)
 }
 
 static void
+DropUnfinished(void)
+{
+	if (cache.unfinished)
+		Release(cache.unfinished);
+	cache.unfinished = NULL;
+}
+
+static void
 EndCache(void *argument)
 {
 	dlist_mutable_iter iterator;
 
 	dlist_foreach_modify(iterator, &cache.kept)
 		Evict(dlist_container(BfCacheEntry, kept_link, iterator.cur));
+	DropUnfinished();
 	cache.context = NULL;
 	bf_cache_generation++;
 }
@@ -304,10 +314,12 @@ BfShouldKeep(BfCacheSite *site, uint64 due, uint64 price, size_t size)
 	return true;
 }
 
-const void *
-BfKeep(BfCacheEntry *entry, const void *bytes, size_t size, size_t aligned)
+char *
+BfStartKeeping(size_t size, size_t aligned)
 {
 	BfKeptValue *value;
+
+	DropUnfinished();
 
 	/* With small blocks, all but the least values get one of their own, which pfree() returns. */
 	if (values_context == NULL)
@@ -319,12 +331,17 @@ BfKeep(BfCacheEntry *entry, const void *bytes, size_t size, size_t aligned)
 	value->size = GetMemoryChunkSpace(value);
 	value->bytes = (char *) TYPEALIGN(CACHE_LINE, (char *) (value + 1) + aligned) - aligned;
 	BfAdviseHugePages(value->bytes, size);
-	memcpy(value->bytes, bytes, size);
-
-	entry->kept = value;
-	dlist_push_tail(&cache.kept, &entry->kept_link);
-	cache.kept_bytes += value->size;
+	cache.unfinished = value;
 	return value->bytes;
+}
+
+void
+BfFinishKeeping(BfCacheEntry *entry)
+{
+	entry->kept = cache.unfinished;
+	cache.unfinished = NULL;
+	dlist_push_tail(&cache.kept, &entry->kept_link);
+	cache.kept_bytes += entry->kept->size;
 }
 
 const void *

@@ -65,8 +65,12 @@ extern size_t BfLongestCacheKey(void);
  */
 extern bool BfShouldKeep(BfCacheSite *site, uint64 due, uint64 price, size_t size);
 
-/* Keeps a copy of the bytes, in which offset "aligned" begins a cache line. */
-extern const void *BfKeep(BfCacheEntry *entry, const void *bytes, size_t size, size_t aligned);
+/*
+ * Memory for a value, in which offset "aligned" begins a cache line.  Fill it, and
+ * then give it to its entry.  An error in between does no harm.
+ */
+extern char *BfStartKeeping(size_t size, size_t aligned);
+extern void BfFinishKeeping(BfCacheEntry *entry);
 
 /* The kept bytes, which now last as long as the current memory context. */
 extern const void *BfBorrowKept(BfCacheEntry *entry);

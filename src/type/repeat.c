@@ -166,7 +166,11 @@ Remember(Site *site, const BfKeyPart *key, int parts, Datum result)
 	if (entry->kept || VARATT_IS_EXTERNAL_INDIRECT(value) ||
 		!BfShouldKeep(&site->cached, 0, PRICE, size))
 		return;
-	BfKeep(entry, expanded ? PG_DETOAST_DATUM(result) : value, size, 0);
+	if (expanded)
+		EOH_flatten_into(DatumGetEOHP(result), BfStartKeeping(size, 0), size);
+	else
+		memcpy(BfStartKeeping(size, 0), value, size);
+	BfFinishKeeping(entry);
 }
 
 Datum

@@ -12,6 +12,7 @@
 #include "type/stored.h"
 
 #include "access/detoast.h"
+#include "miscadmin.h"
 
 #include "core/format.h"
 #include "type/datum.h"
@@ -19,6 +20,9 @@
 
 /* Fetching a slice takes as long as loading this many bytes. */
 #define SLICE_COST 2048
+
+/* A value is loaded in pieces that stay in the CPU's cache, and so is never in memory twice. */
+#define LOAD_STEP (96 * 1024)
 
 typedef struct Slicer
 {
@@ -50,13 +54,23 @@ AddHeader(BfCacheSite *site, const BfKeyPart *key, Datum value)
 }
 
 static void
-Load(BfCacheEntry *entry, Datum value)
+Load(BfCacheEntry *entry, Datum value, varatt_external pointer)
 {
-	struct varlena *flat = PG_DETOAST_DATUM(value);
+	int32 size = pointer.va_rawsize - VARHDRSZ;
+	int32 step = VARATT_EXTERNAL_IS_COMPRESSED(pointer) ? size : LOAD_STEP;
+	char *bytes = BfStartKeeping(size, BfHeaderSize(entry->note));
 
-	BfAttachData(entry->note,
-				 BfKeep(entry, VARDATA(flat), VARSIZE(flat) - VARHDRSZ, BfHeaderSize(entry->note)));
-	pfree(flat);
+	for (int32 at = 0; at < size; at += step)
+	{
+		int32 length = Min(step, size - at);
+		struct varlena *slice = PG_DETOAST_DATUM_SLICE(value, at, length);
+
+		memcpy(bytes + at, VARDATA(slice), length);
+		pfree(slice);
+		CHECK_FOR_INTERRUPTS();
+	}
+	BfAttachData(entry->note, (const uint8 *) bytes);
+	BfFinishKeeping(entry);
 }
 
 const BfFilter *
@@ -73,7 +87,7 @@ BfOpenStored(Datum value, size_t probes, BfCacheSite *site, bool *loaded)
 
 	if (entry->kept == NULL &&
 		BfShouldKeep(site, probes * SliceCost(value), pointer.va_rawsize, pointer.va_rawsize))
-		Load(entry, value);
+		Load(entry, value, pointer);
 	*loaded = entry->kept != NULL;
 	return entry->note;
 }

@@ -6,10 +6,12 @@ CREATE TABLE large_filter AS SELECT bf_agg(k, 48400000) AS f FROM ids;
 VACUUM ANALYZE id_filter, email_filter, large_filter;
 
 CALL duel('`bf_agg(k, n)`, `bigint`', '`count(k)`', 'at most 1.25', 'SELECT bf_agg(k, 1000000) IS NULL FROM ids', 'SELECT count(k) FROM ids', rounds => 15);
+\set serial 'SET LOCAL max_parallel_workers_per_gather = 0; '
+CALL duel('the same, one process', '`count(k)`', 'at most 1.25',
+          :'serial' || 'SELECT bf_agg(k, 1000000) IS NULL FROM ids', :'serial' || 'SELECT count(k) FROM ids', rounds => 15);
 CALL duel('`bf_agg(k, n)`, e-mails', '`count(k)`', 'at most 1.5', 'SELECT bf_agg(k, 1000000) IS NULL FROM emails', 'SELECT count(k) FROM emails', rounds => 15);
 CALL duel('`bf_agg(k)`, `bigint`', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM ids', 'SELECT count(k) FROM ids', rounds => 15);
 CALL duel('`bf_agg(k)`, e-mails', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM emails', 'SELECT count(k) FROM emails', rounds => 15);
-\set serial 'SET LOCAL max_parallel_workers_per_gather = 0; '
 \set build 'SELECT bf_agg(k, 10000000) IS NULL FROM ten_million'
 CALL duel('`bf_agg(k, n)`, 10 million rows, in parallel', 'one process', 'at least 1.6', :'build', :'serial' || :'build', rounds => 5);
 \set count 'SELECT count(k) FROM ten_million'
