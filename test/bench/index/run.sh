@@ -7,4 +7,3 @@ rounds=15 pgbench_duel index 'pgbench inserts, 4 clients, primary key' 'no filte
 	--client=4 --jobs=2 --protocol=prepared --transactions=500
 run index/wal
 run index/growth
-run index/watching

@@ -26,12 +26,13 @@ BEGIN
     build_time := milliseconds(build);
     EXECUTE size INTO bytes;
     INSERT INTO rivals VALUES (rival, method, probe ~ 'EXISTS', build_time, bytes, rounds);
+    -- Where a sequential scan is the only plan, its penalty would have JIT compile every probe.
     EXECUTE format($f$
         CREATE FUNCTION time_probes() RETURNS TABLE (hit bool, microseconds float8) LANGUAGE plpgsql
-        SET search_path FROM CURRENT SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+        SET search_path FROM CURRENT SET enable_seqscan = %L SET plan_cache_mode = force_generic_plan AS $$
         DECLARE key int; answer bool; start bigint; stop bigint; %s
         BEGIN
-            FOR key, hit IN TABLE probes LOOP
+            FOR key, hit IN TABLE probes LIMIT %s LOOP
                 start := nanoseconds();
                 answer := %s;
                 stop := nanoseconds();
@@ -39,7 +40,7 @@ BEGIN
                 microseconds := (stop - start) / 1000.0;
                 RETURN NEXT;
             END LOOP;
-        END $$$f$, declarations, probe);
+        END $$$f$, probe !~ 'EXISTS', declarations, CASE rounds WHEN 1 THEN 2000 ELSE 20000 END, probe);
 END $p$;
 
 CREATE PROCEDURE enter_value(method text, kind text, probe text, declarations text DEFAULT '') LANGUAGE plpgsql AS $$

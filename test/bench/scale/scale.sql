@@ -15,7 +15,7 @@ BEGIN
     RAISE INFO '% keys, %', keys, method;
     EXECUTE size INTO bytes;
     EXECUTE probes INTO rate;
-    INSERT INTO scale VALUES (keys, method, seconds, bytes, peak_kb, least(milliseconds(probes), milliseconds(probes)), rate);
+    INSERT INTO scale VALUES (keys, method, seconds, bytes, peak_kb, milliseconds(probes), rate);
     DROP TABLE IF EXISTS built;
     DROP INDEX IF EXISTS many_index;
 END $$;
@@ -32,7 +32,10 @@ CALL build_at_scale(:keys, '`bf_agg(k)`', 'CREATE UNLOGGED TABLE built AS SELECT
 \connect
 CALL build_at_scale(:keys, 'live filter', 'CREATE INDEX many_index ON many USING bloomfilter (k)',
                     $$SELECT pg_relation_size('many_index')$$, $$bf_index_contains('many_index', k)$$);
+SELECT :keys <= 10000000 AS btree_is_quick \gset
+\if :btree_is_quick
 \connect
 CALL build_at_scale(:keys, 'B-tree', 'CREATE INDEX many_index ON many (k)',
                     $$SELECT pg_relation_size('many_index')$$, '(SELECT true FROM many WHERE k = a.k)');
+\endif
 DROP TABLE many;

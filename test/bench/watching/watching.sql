@@ -1,10 +1,9 @@
 -- Reading the view when a table of 1,000 partitions has an index of each method.
-SET bench.area = 'watching';
 CREATE TABLE watched (k bigint) PARTITION BY HASH (k);
 SELECT format('CREATE TABLE watched_%s PARTITION OF watched FOR VALUES WITH (MODULUS 1000, REMAINDER %1$s)', i) FROM generate_series(0, 999) i \gexec
 CREATE INDEX ON watched USING bloomfilter (k);
 CREATE INDEX ON watched USING bloommap (k);
-INSERT INTO watched TABLE ids;
+INSERT INTO watched SELECT present(generate_series(1, 1000000));
 VACUUM ANALYZE;
 \connect
 SET bench.area = 'watching';

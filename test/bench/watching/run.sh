@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Reading the views.
+run watching/watching
