@@ -86,7 +86,7 @@ BfQueryHolds(const BfQuery *query, const uint8_t *words)
 		if (column == 3 && wrong % 16 != 0)
 			return false;
 	}
-	return (wrong & (UINT32_MAX >> (32 - query->columns))) == 0;
+	return (wrong & ((UINT64_C(1) << query->columns) - 1)) == 0;
 }
 
 #endif
