@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/procarray.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
@@ -50,7 +51,13 @@ StartIndex(Relation index, ForkNumber fork)
 	BfMapCheckClasses(index);
 	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
 	{
-		BfMapInitColumn(&build->columns[i], index, i);
+		if (!BfMapInitColumn(&build->columns[i], index, i))
+			ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
+					errmsg("a bloommap index cannot hash type %s",
+						   format_type_be(TupleDescAttr(RelationGetDescr(index), i)->atttypid)),
+					errdetail("Each of its parts needs a default hash operator class. A field of "
+							  "type name or character also needs a deterministic collation."),
+					errhint("Index its parts, or a cast to text."));
 		meta->shapes[i] = build->columns[i].shape;
 	}
 	meta->fpr = index->rd_options ? ((BfMapOptions *) index->rd_options)->fpr : BF_MAP_DEFAULT_FPR;

@@ -92,7 +92,7 @@ AddOperand(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum o
 		AddDocumentOperand(condition, column, strategy, operand);
 	else
 	{
-		BfMapAddKey(&condition->list, column, BfHashForEquality(&column->hash, operand));
+		BfMapAddValue(&condition->list, column, operand);
 		RequireAny(condition, condition->list.count - 1);
 	}
 }
@@ -108,7 +108,7 @@ SwitchType(BfMapColumn *column, Oid type)
 
 	if (!OidIsValid(function))
 		return false;
-	BfInitEqualityHash(&column->hash, type, function, own.collation, CurrentMemoryContext);
+	BfMapUseHash(column, type, function, own.collation);
 	if (own.way == BF_HASH_BY_FUNCTION)
 		column->hash.way = BF_HASH_BY_FUNCTION;
 	return BfEqualityHashesAgree(&own, &column->hash);

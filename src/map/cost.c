@@ -44,12 +44,12 @@ DemandOf(PlannerInfo *root, IndexOptInfo *info, Relation index, int number, Expr
 	BfMapColumn column;
 
 	if (index == NULL || BfMapKindOf(info->opcintype[number]) == BF_MAP_SCALAR ||
-		!IsA(operand, Const) || ((Const *) operand)->constisnull)
+		!IsA(operand, Const) || ((Const *) operand)->constisnull ||
+		!BfMapInitColumn(&column, index, number))
 		return (Demand){.keys = count, .terms = count};
 
 	key.sk_strategy = get_op_opfamily_strategy(operator_id, info->opfamily[number]);
 	key.sk_argument = ((Const *) operand)->constvalue;
-	BfMapInitColumn(&column, index, number);
 	condition = BfMapConditionOf(&column, &key);
 	return (Demand){(double) condition.list.count, (double) condition.terms, condition.matches_all};
 }

@@ -76,8 +76,8 @@ Place(Relation index, const BfMapLayer *layer, BfMapKey key, uint32 offset, Inte
 	{
 		BfMapKey window_key = BfMapWindowKey(key, level, offset);
 		Buffer buffer =
-			BfLockBitPage(index, layer->first_page + BfMapPageOf(window_key, layer->pages),
-						  intent == LOOK ? BUFFER_LOCK_SHARE : BUFFER_LOCK_EXCLUSIVE, NULL, ERROR);
+			BfMapLockToInsert(index, layer->first_page + BfMapPageOf(window_key, layer->pages),
+							  intent == LOOK ? BUFFER_LOCK_SHARE : BUFFER_LOCK_EXCLUSIVE);
 		Page page = BufferGetPage(buffer);
 		BfMapPattern pattern;
 		bool present;
@@ -152,7 +152,7 @@ NewWriter(Relation index, MemoryContext home)
 	writer->row_context = AllocSetContextCreate(home, "bloommap row", ALLOCSET_DEFAULT_SIZES);
 	ReadDirectory(writer, index);
 	for (int i = 0; i < columns; i++)
-		BfMapOpenColumn(&writer->columns[i], index, i, writer->directory);
+		BfMapOpenColumn(&writer->columns[i], index, i, writer->directory, ERROR);
 	MemoryContextSwitchTo(caller);
 	return writer;
 }

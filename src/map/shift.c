@@ -226,23 +226,43 @@ BfMapFind(Page page, const BfMapPattern *pattern, uint32 low, uint32 end, const 
 	return count;
 }
 
+/* Zeros are a consistent state, but not of a page that has been written to. */
 static bool
-IsIntact(Page page)
+IsWiped(Page page)
 {
-	uint32 set = CountBits(page);
-	bool was_written = ((PageHeader) page)->pd_lower == ((PageHeader) page)->pd_upper;
+	const PageHeaderData *header = (PageHeader) page;
 
-	return set == BfMapSetBits(page) && was_written == (set > 0);
+	return header->pd_lower == header->pd_upper && BfMapStateOf(page)->tally == 0;
+}
+
+static Buffer
+Reject(Relation index, Buffer buffer, int elevel)
+{
+	BlockNumber number = BufferGetBlockNumber(buffer);
+
+	UnlockReleaseBuffer(buffer);
+	BfReportDamage(index, elevel, psprintf("The bits of its page %u have changed.", number));
+	return InvalidBuffer;
 }
 
 Buffer
 BfMapLockToRead(Relation index, BlockNumber number, BufferAccessStrategy strategy, int elevel)
 {
 	Buffer buffer = BfLockBitPage(index, number, BUFFER_LOCK_SHARE, strategy, elevel);
+	Page page;
 
-	if (!BufferIsValid(buffer) || likely(IsIntact(BufferGetPage(buffer))))
+	if (!BufferIsValid(buffer))
 		return buffer;
-	UnlockReleaseBuffer(buffer);
-	BfReportDamage(index, elevel, psprintf("The bits of its page %u have changed.", number));
-	return InvalidBuffer;
+	page = BufferGetPage(buffer);
+	if (unlikely(IsWiped(page) || CountBits(page) != BfMapSetBits(page)))
+		return Reject(index, buffer, elevel);
+	return buffer;
+}
+
+Buffer
+BfMapLockToInsert(Relation index, BlockNumber number, int mode)
+{
+	Buffer buffer = BfLockBitPage(index, number, mode, NULL, ERROR);
+
+	return unlikely(IsWiped(BufferGetPage(buffer))) ? Reject(index, buffer, ERROR) : buffer;
 }

@@ -115,4 +115,7 @@ extern uint32 BfMapFind(Page page, const BfMapPattern *pattern, uint32 low, uint
 extern Buffer BfMapLockToRead(Relation index, BlockNumber number, BufferAccessStrategy strategy,
 							  int elevel);
 
+/* Counts no bits.  It reports just the damage that an insert would hide from readers. */
+extern Buffer BfMapLockToInsert(Relation index, BlockNumber number, int mode);
+
 #endif
