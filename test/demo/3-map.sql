@@ -1,0 +1,29 @@
+-- Replaces the B-tree on a million trace ids by a locating index.
+\echo Loading a million events, each with a trace id
+CREATE UNLOGGED TABLE spans AS SELECT md5(i::text)::uuid AS trace_id, repeat('x', 100) AS payload FROM generate_series(1, 1000000) i;
+VACUUM ANALYZE spans;
+
+CREATE FUNCTION pg_temp.try_index(method text, OUT "size, MB" numeric, OUT "build, ms" int, OUT "pages a look-up" int, OUT "µs a look-up" int)
+LANGUAGE plpgsql AS $$
+DECLARE
+    start timestamptz := clock_timestamp();
+    plan json;
+BEGIN
+    EXECUTE format('CREATE INDEX spans_index ON spans USING %I (trace_id)', method);
+    "build, ms" := 1000 * extract(epoch FROM clock_timestamp() - start);
+    "size, MB" := round(pg_relation_size('spans_index') / 1e6, 1);
+    SELECT ms / 10.0 INTO STRICT "µs a look-up"
+    FROM timed('SELECT sum((SELECT count(payload) FROM spans WHERE trace_id = md5(i::text)::uuid)) FROM generate_series(1, 1000000, 100) i')
+    WHERE result = 10000;
+    EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT * FROM spans WHERE trace_id = md5('42')::uuid INTO plan;
+    "pages a look-up" := (plan #>> '{0,Plan,Shared Hit Blocks}')::int + (plan #>> '{0,Plan,Shared Read Blocks}')::int;
+    DROP INDEX spans_index;
+END $$;
+
+\echo
+\echo '  CREATE INDEX ON spans USING bloommap (trace_id);'
+\echo '  SELECT * FROM spans WHERE trace_id = ...;'
+\echo
+SET jit = off;
+SELECT method AS index, figures.* FROM unnest('{btree,bloommap}'::text[]) method, pg_temp.try_index(method) figures;
+DROP TABLE spans;
