@@ -31,7 +31,7 @@ recipe('Guarding a cache from the application', q{
 	INSERT INTO products SELECT FROM generate_series(1, 1000);
 	DELETE FROM products WHERE id % 2 = 1;
 	SELECT covers_up_to, bool_and(f @> i) FILTER (WHERE i % 2 = 0), count(*) FILTER (WHERE f @> i) < 520
-	FROM product_guard(), bf_from_guava(guava, 'bigint') f, generate_series(1, 1000) i GROUP BY 1}, "0\n1000|t|t");
+	FROM product_guard() g(f), generate_series(1, 1000) i GROUP BY 1}, "0\n1000|t|t");
 
 recipe('De-duplicating a staged load', q{
 	INSERT INTO staged SELECT md5(i::text)::uuid FROM generate_series(1, 5000) i;
