@@ -1,6 +1,7 @@
 """Filters in files that pyarrow and DuckDB write, and the recipe of docs/parquet.md."""
 
 import re
+import runpy
 import tempfile
 import unittest
 import uuid
@@ -113,8 +114,9 @@ class Parquet(unittest.TestCase):
     def test_recipe(self):
         page = Path("docs/parquet.md").read_text(encoding="utf-8")
         code = dict(re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
-        recipe = {}
-        exec(code["python"], recipe)
+        script = Path(self.directory, "recipe.py")
+        script.write_text(code["python"], encoding="utf-8")
+        recipe = runpy.run_path(str(script))
         with database.transaction(force_rollback=True):
             database.execute(code["sql"])
             for number in range(3):

@@ -7,7 +7,7 @@ public class GuavaKernels {
 
     public static void main(String[] args) {
         // The first rounds are for the JIT compiler.
-        for (int round = -5; round < 31; round++) {
+        for (int round = -5; round < 21; round++) {
             BloomFilter<Long> filter = BloomFilter.create(Funnels.longFunnel(), KEYS, 0.01);
             long hits = 0;
             long start = System.nanoTime();
@@ -16,8 +16,8 @@ public class GuavaKernels {
             for (long key = KEYS; key < 2 * KEYS; key++) hits += filter.mightContain(key) ? 1 : 0;
             long end = System.nanoTime();
             if (hits > KEYS / 50) throw new AssertionError(hits + " hits");
-            System.out.println("Guava,add," + round + "," + (double) (middle - start) / KEYS);
-            System.out.println("Guava,probe," + round + "," + (double) (end - middle) / KEYS);
+            System.out.println(KEYS + ",Guava,single add," + round + "," + (double) (middle - start) / KEYS);
+            System.out.println(KEYS + ",Guava,single probe," + round + "," + (double) (end - middle) / KEYS);
         }
     }
 }
