@@ -47,7 +47,7 @@ FROM format('SELECT id FROM fact LEFT JOIN dim x ON b = x.k JOIN dim y ON y.k = 
 -- Keys that are equal but differ in their bytes, and keys of two types.
 CREATE FUNCTION pg_temp.join_of(outer_key text, inner_key text, OUT rows int, OUT removed text) LANGUAGE plpgsql AS $$
 BEGIN
-    EXECUTE format('CREATE TABLE l AS SELECT %s AS key FROM generate_series(0, 999) i; CREATE TABLE r AS SELECT %s AS key FROM generate_series(0, 9) i;
+    EXECUTE format('CREATE TABLE l AS SELECT %s AS key FROM generate_series(0, 1599) i; CREATE TABLE r AS SELECT %s AS key FROM generate_series(0, 9) i;
                     ANALYZE l, r', outer_key, inner_key);
     SELECT * INTO rows, removed FROM pg_temp.check('SELECT l.key FROM l JOIN r ON l.key = r.key');
     DROP TABLE l, r;

@@ -7,7 +7,7 @@ SET client_min_messages = warning;
 CREATE SCHEMA generated;
 SET search_path = generated, public;
 -- So that these small tables are worth a filter, even when workers share them.
-SET seq_page_cost = 5;
+SET seq_page_cost = 10;
 CREATE TYPE digit AS ENUM ('0', '1', '2', '3', '4', '5', '6', '7', '8', '9');
 DO $$
 BEGIN

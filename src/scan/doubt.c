@@ -16,9 +16,13 @@ IsDoubtful(const RangeTblEntry *entry)
 	/* What EXPLAIN counts would tell whether a hidden row has a given key. */
 	if (entry->securityQuals != NIL || entry->security_barrier)
 		return true;
-	return contain_volatile_functions((Node *) entry->functions) ||
-		   contain_volatile_functions((Node *) entry->values_lists) ||
-		   contain_volatile_functions((Node *) entry->tablefunc) ||
+
+	/* Citus keeps a number in the values_lists of other entries. */
+	if (entry->rtekind == RTE_VALUES)
+		return contain_volatile_functions((Node *) entry->values_lists);
+	if (entry->rtekind == RTE_FUNCTION)
+		return contain_volatile_functions((Node *) entry->functions);
+	return contain_volatile_functions((Node *) entry->tablefunc) ||
 		   contain_volatile_functions((Node *) entry->tablesample);
 }
 

@@ -39,6 +39,14 @@ BfListRows(BfRows *rows, TableScanDesc scan)
 	return current;
 }
 
+double
+BfRowsInTable(const BfRows *rows)
+{
+	const HeapScanDescData *heap = (const HeapScanDescData *) rows->scan;
+
+	return (double) heap->rs_nblocks * heap->rs_ntuples;
+}
+
 /* A constant "width" gets a loop of its own; 0 stands for any. */
 static pg_attribute_always_inline void
 ReadColumn(const BfRows *rows, AttrNumber column, int width, Datum *values, bool *nulls)

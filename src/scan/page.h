@@ -27,6 +27,9 @@ extern bool BfScansByPage(Relation table, Snapshot snapshot);
 /* The scan's current row and those after it.  Returns the place of the former. */
 extern int BfListRows(BfRows *rows, TableScanDesc scan);
 
+/* About how many the whole table has, if its pages are like this one. */
+extern double BfRowsInTable(const BfRows *rows);
+
 /* The values point into the page. */
 extern void BfReadColumn(const BfRows *rows, AttrNumber column, Datum *values, bool *nulls);
 

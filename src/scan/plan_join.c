@@ -18,7 +18,7 @@
 #include "scan/push.h"
 
 /* Scans that cost less than this many rows cannot repay the set-up. */
-#define MIN_OUTER_ROWS 1000
+#define MIN_OUTER_ROWS 2000
 
 /* One side of a filter. */
 typedef struct Side

@@ -17,6 +17,9 @@
 #include "type/datum.h"
 #include "type/stored.h"
 
+/* A scan that has come this far is taken to go on for so many times as long, or to its end. */
+#define LOOKAHEAD 8
+
 BfValueTest *
 BfBeginValueTest(Expr *clause)
 {
@@ -58,6 +61,7 @@ BfOpenValueTest(BfValueTest *test, ScanState *scan)
 	caller = MemoryContextSwitchTo(test->context);
 	test->value = ExecEvalExpr(test->expression, context, &is_null);
 	test->filter = NULL;
+	test->rows_met = 0;
 	if (!is_null && !VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(test->value)))
 		test->filter = BfFromDatum(test->value, palloc(sizeof(BfFilter)));
 	test->state = is_null ? BF_VALUE_UNSUITED : BF_VALUE_OPEN;
@@ -75,14 +79,17 @@ BfCloseValueTest(BfValueTest *test)
 
 /* NULL while a stored filter is better read in slices, which the clause does. */
 static const BfFilter *
-FilterFor(BfValueTest *test, int rows)
+FilterFor(BfValueTest *test, const BfRows *rows)
 {
 	const BfFilter *stored;
+	double probes;
 	bool loaded;
 
 	if (test->filter)
 		return test->filter;
-	stored = BfOpenStored(test->value, rows, &test->site, &loaded);
+	test->rows_met += rows->count;
+	probes = Min(LOOKAHEAD * test->rows_met, BfRowsInTable(rows));
+	stored = BfOpenStored(test->value, (size_t) probes, &test->site, &loaded);
 	return loaded ? stored : NULL;
 }
 
@@ -165,7 +172,7 @@ TestRows(BfValueTest *test, const BfFilter *filter, BfRows *rows)
 void
 BfValueTestPage(BfValueTest *test, BfRows *rows)
 {
-	const BfFilter *filter = test->state == BF_VALUE_OPEN ? FilterFor(test, rows->count) : NULL;
+	const BfFilter *filter = test->state == BF_VALUE_OPEN ? FilterFor(test, rows) : NULL;
 
 	test->answered = false;
 	if (filter == NULL)

@@ -37,6 +37,7 @@ typedef struct BfValueTest
 	Datum value;
 	const BfFilter *filter; /* NULL for a stored value, which all scans share */
 	BfCacheSite site;
+	double rows_met;
 } BfValueTest;
 
 /* NULL if the clause is no such condition. */

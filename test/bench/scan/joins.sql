@@ -36,18 +36,20 @@ END $$;
 CALL record('large dimension, 10%: temporary files', 'no filter', 'at most 0.2', 'MB',
             temporary_megabytes(true, :'large_10'), temporary_megabytes(false, :'large_10'));
 
--- The first is too small to get a filter. The second just gets one, and has no use for it.
+-- The first two are too small to get a filter. The third just gets one, and has no use for it.
 CREATE TABLE tiny AS SELECT a % 20 AS a FROM small LIMIT 100;
 CREATE TABLE short AS SELECT a % 20 AS a FROM small LIMIT 1000;
+CREATE TABLE longer AS SELECT a % 20 AS a FROM small LIMIT 2000;
 CREATE TABLE twenty AS SELECT generate_series(0, 19) AS a;
-VACUUM ANALYZE tiny, short, twenty;
+VACUUM ANALYZE tiny, short, longer, twenty;
 CREATE PROCEDURE compare_short(work text, goal text, fact text) LANGUAGE plpgsql AS $p$
 DECLARE
     block text := format('DO $$ BEGIN FOR i IN 1..100 LOOP EXECUTE %L; END LOOP; END $$', format('SELECT count(*) FROM %s JOIN twenty USING (a)', fact));
 BEGIN
-    CALL duel(work, 'no filter', goal, joined(true, 2, block), joined(false, 2, block), 100, rounds => 101);
+    CALL duel(work, 'no filter', goal, joined(true, 2, block), joined(false, 2, block), 100, rounds => 41);
 END $p$;
 CALL compare_short('100 rows with 20, every row, planning included', 'at most 1.05', 'tiny');
 CALL compare_short('1,000 rows with 20, every row, planning included', 'at most 1.05', 'short');
+CALL compare_short('2,000 rows with 20, every row, planning included', NULL, 'longer');
 
 CALL compare('small dimension, 10%, never vacuumed, 5% of the rows dead', NULL, 'SELECT sum(amount) FROM unvacuumed JOIN small USING (a) WHERE percent < 10');
