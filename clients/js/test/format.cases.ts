@@ -97,7 +97,8 @@ export const formatCases: Cases = {
     const lines = world.released.trim().split("\n");
     same(lines.length, 5);
     for (const line of lines) {
-      const released = await BloomFilter.fromBytes(bytesOf(line.split("\t")[1]));
+      const response = new Response(new Uint8Array(bytesOf(line.split("\t")[1])));
+      const released = await BloomFilter.fromBytes(await response.arrayBuffer());
       same(
         range(1, 1001).filter((i) => !released.has(`user${i}`)),
         [],

@@ -210,11 +210,11 @@ class BloomFilterExtension(CreateExtension):
 class CreateSharedFilter(Operation):
     """Creates a shared filter; in reverse, drops it. The name is written as in SQL."""
 
+    # Django 4.2 leaves keyword-only arguments out when it squashes migrations.
     def __init__(
         self,
         name: str,
         key_type: str,
-        *,
         capacity: int = 100_000,
         fpr: float = 0.01,
         expire_after: timedelta | None = None,
