@@ -39,7 +39,7 @@ SKIP:
 						  $$login = 'ROOT' COLLATE blind$$, $$login = 'root'::text COLLATE blind$$, $$name = 'Rene'$$]) condition}),
 		"1\n1\n1\n1\n1\n1\n0", 'a nondeterministic collation decides what is equal');
 	like(failure($server, 'CREATE TABLE families (head people); CREATE INDEX ON families USING bloommap (head)'),
-		qr/cannot hash type people/, 'a row that the server would hash wrongly is refused');
+		qr/cannot hash type \S*people/, 'a row that the server would hash wrongly is refused');
 }
 
 is(query($server, q{

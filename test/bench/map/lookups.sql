@@ -15,7 +15,7 @@ CALL want('handful', 100, :rows);
 CALL duel('build', 'a B-tree', 'at most 1', 'CREATE INDEX events_map ON events USING bloommap (id)',
           'CREATE INDEX events_btree ON events (btree_id)', reset => 'DROP INDEX IF EXISTS events_map, events_btree', rounds => 5);
 CREATE INDEX events_skewed ON events USING bloommap (skewed);
-CREATE INDEX events_brin ON events USING brin (brin_id uuid_bloom_ops(n_distinct_per_range = 800, false_positive_rate = 0.0001)) WITH (pages_per_range = 16);
+CREATE INDEX events_brin ON events USING brin (brin_id uuid_bloom_ops) WITH (pages_per_range = 16);
 
 CREATE TABLE grown (LIKE events);
 CREATE INDEX grown_map ON grown USING bloommap (id);
