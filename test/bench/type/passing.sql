@@ -6,10 +6,10 @@ SELECT (SELECT bf_agg(k, 1000000) FROM ids WHERE k % 4 = 0) AS a, (SELECT bf_agg
 VACUUM ANALYZE pair;
 
 \set subselect 'computed once in a subselect'
-CALL duel('`JOIN ... ON (a | b) @> k`, a million rows', :'subselect', 'at most 3',
+CALL duel('`JOIN ... ON (a \| b) @> k`, a million rows', :'subselect', 'at most 3',
           'SELECT count(*) FROM pair JOIN absent_ids ON (a | b) @> k',
           'SELECT count(*) FROM absent_ids WHERE (SELECT a | b FROM pair) @> k', rounds => 9);
-CALL duel('the same', '`JOIN ... ON f @> k`, with the union stored', 'at most 3',
+CALL duel('the same query', '`JOIN ... ON f @> k`, with the union stored', 'at most 3',
           'SELECT count(*) FROM pair JOIN absent_ids ON (a | b) @> k', 'SELECT count(*) FROM id_filter JOIN absent_ids ON f @> k', rounds => 9);
 CALL duel('`JOIN ... ON k = ANY (bf_screen(a, keys))`, 1,000 keys', :'subselect', 'at most 3',
           'SELECT count(*) FROM pair JOIN absent_ids ON k = ANY (bf_screen(a, keys))',

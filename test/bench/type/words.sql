@@ -9,7 +9,8 @@ CREATE TABLE words AS
 SELECT (SELECT count(*) FROM english) AS english, count(*) AS spanish, count(*) FILTER (WHERE shared) AS shared,
        count(*) FILTER (WHERE shared AND NOT maybe) AS lost, count(*) FILTER (WHERE maybe AND NOT shared) AS false_positives,
        (SELECT length(f::bytea) FROM english_filter) AS bytes
-FROM (SELECT word IN (TABLE english) AS shared, (TABLE english_filter) @> word AS maybe FROM (SELECT DISTINCT word FROM spanish) s) s;
+FROM (SELECT e.word IS NOT NULL AS shared, (TABLE english_filter) @> s.word AS maybe
+      FROM (SELECT DISTINCT word FROM spanish) s LEFT JOIN (SELECT DISTINCT word FROM english) e USING (word)) s;
 DO $$ BEGIN ASSERT (SELECT lost = 0 AND false_positives < 0.011 * (spanish - shared) FROM words); END $$;
 
 SELECT markdown($$
