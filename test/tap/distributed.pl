@@ -24,7 +24,7 @@ sub run_block
 	return;
 }
 
-sub explain
+sub plan_of
 {
 	my ($server, $statement) = @_;
 	return query($server, "EXPLAIN (ANALYZE, VERBOSE, TIMING off) $statement");
@@ -40,8 +40,8 @@ sub standbys
 	$primary->wait_for_catchup($standby);
 	run_block($standby, $on_standby);
 	my @statements = split /\n/, $on_standby;
-	like(explain($standby, $statements[1]), qr/Scans Skipped: 1/, 'a standby skips the scan');
-	like(explain($standby, $statements[2]), qr/Bitmap Index Scan on accounts_map/, 'and uses the map');
+	like(plan_of($standby, $statements[1]), qr/Scans Skipped: 1/, 'a standby skips the scan');
+	like(plan_of($standby, $statements[2]), qr/Bitmap Index Scan on accounts_map/, 'and uses the map');
 	like(failure($standby, q{SELECT bf_shared_add('seen_urls', 'x')}), qr/read-only|recovery/, 'but cannot add');
 	is(query($primary, q{SELECT pg_stat_get_numscans('accounts_bf'::regclass)}), 0, 'its probes are not counted on the primary');
 
@@ -90,9 +90,9 @@ sub foreign_shards
 		ANALYZE orders, flagged;
 		SELECT f = (SELECT bf_agg(i, 100000) FROM generate_series(1, 50000) i), (SELECT count(*) FROM flagged_orders) FROM all_customers}),
 		't|200', 'the united filter and the flagged orders');
-	is(scalar(() = explain($server, 'TABLE all_customers') =~ /Remote SQL: SELECT public.bf_agg/g), 2, 'each shard builds its filter');
+	is(scalar(() = plan_of($server, 'TABLE all_customers') =~ /Remote SQL: SELECT public.bf_agg/g), 2, 'each shard builds its filter');
 
-	my $plan = explain($server, 'TABLE flagged_orders');
+	my $plan = plan_of($server, 'TABLE flagged_orders');
 	my $sent = 0;
 	is(scalar(() = $plan =~ /Remote SQL: .* WHERE .*bf_contains/g), 2, 'each shard screens its rows');
 	$sent += $_ for $plan =~ /Foreign Scan.*actual rows=(\d+)/g;
@@ -119,15 +119,15 @@ sub citus
 {
 	my @blocks = @_;
 	my ($coordinator, @workers) = map { new_citus_node($_) } qw(coordinator worker_1 worker_2);
-	my $on_workers = sub { join "\n", explain($coordinator, shift) =~ /^ *Query: (.*)/mg };
+	my $on_workers = sub { join "\n", plan_of($coordinator, shift) =~ /^ *Query: (.*)/mg };
 
 	query($coordinator, sprintf "SELECT citus_set_coordinator_host('%s', %d)", $coordinator->host, $coordinator->port);
 	query($coordinator, sprintf "SELECT citus_add_node('%s', %d)", $_->host, $_->port) for @workers;
 	query($coordinator, 'CREATE EXTENSION bloomfilter');
 	run_block($coordinator, $_) for @blocks;
 
-	like(explain($coordinator, q{SELECT * FROM events WHERE trace = 'none'}), qr/Scans Skipped: 1/, 'a worker skips its scan');
-	like(explain($coordinator, 'SELECT * FROM events WHERE visitor = 7'), qr/Bitmap Index Scan on events_map_\d/, 'and uses its map');
+	like(plan_of($coordinator, q{SELECT * FROM events WHERE trace = 'none'}), qr/Scans Skipped: 1/, 'a worker skips its scan');
+	like(plan_of($coordinator, 'SELECT * FROM events WHERE visitor = 7'), qr/Bitmap Index Scan on events_map_\d/, 'and uses its map');
 	like(failure($coordinator, q{SELECT bf_index_snapshot('events_bf')}), qr/distributed/, 'the coordinator has no snapshot to give');
 
 	like($on_workers->("SELECT bf_agg(visitor) FROM events $_"), qr/bf_agg\(/, "the workers aggregate $_")
@@ -137,6 +137,21 @@ sub citus
 	like(failure($coordinator, q{SELECT bf_union_agg(result::bloomfilter) FROM run_command_on_shards('events', 'SELECT bf_agg(1 / tenant) FROM %s')}),
 		qr/ERROR: .*bloomfilter/, 'a shard that fails is noticed');
 	like($on_workers->('SELECT count(*) FROM events WHERE bf_contains((SELECT f FROM all_visitors), visitor)'), qr/bf_contains\(/, 'the workers probe');
+
+	query($coordinator, q{
+		CREATE TABLE wanted (visitor bigint);
+		SELECT create_reference_table('wanted');
+		INSERT INTO wanted SELECT generate_series(20, 40000, 20);
+		ANALYZE wanted;
+	});
+	for my $node ($coordinator, @workers)
+	{
+		$node->append_conf('postgresql.conf', "session_preload_libraries = bloomfilter\nbloomfilter.enable_join_filter = on");
+		$node->restart;
+	}
+	my $join = 'SELECT count(*) FROM events JOIN wanted USING (visitor)';
+	like(plan_of($coordinator, $join), qr/Bloom Scan.*Rows Removed by .*: [1-9]/s, 'a worker filters its join');
+	is(query($coordinator, $join), 2000, 'and finds every row');
 
 	like(failure($coordinator, q{SELECT count(*) FROM events WHERE bf_shared_contains('seen_traces', trace)}),
 		qr/relation "public.seen_traces" does not exist/, 'a worker does not have the shared filter');
