@@ -5,18 +5,19 @@
 . test/scripts/sandbox.sh
 
 need_postgres
-need_packages clang-format clang-tidy shellcheck libbloom-dev
+need_packages clang-format clang-tidy shellcheck libbloom-dev libpq-dev
 open_sandbox
 cp "$checkout"/.clang-* .
 mapfile -t sources < <(find src test -name '*.c')
 mapfile -t headers < <(find src test -name '*.h')
+includes=(-Isrc -isystem "$("$PG_CONFIG" --includedir-server)" -isystem "$("$PG_CONFIG" --includedir)")
 
 clang-format --dry-run --Werror "${sources[@]}" "${headers[@]}"
 printf '%s\n' "${sources[@]}" | quietly xargs -P "$(nproc)" -I{} \
-	clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE -Isrc -isystem "$("$PG_CONFIG" --includedir-server)"
+	clang-tidy --quiet {} -- -std=gnu11 -D_GNU_SOURCE "${includes[@]}"
 install_extension COPT='-Werror -Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers'
 for source in $(printf '%s\n' "${sources[@]}" | grep ^test/); do
-	cc -fsyntax-only -Wall -Werror -Isrc -isystem "$("$PG_CONFIG" --includedir-server)" "$source"
+	cc -fsyntax-only -Wall -Werror "${includes[@]}" "$source"
 done
 # SC2119 objects to calling a function without its optional arguments.
 shellcheck --exclude=SC2119 --external-sources test/scripts/*.sh test/checks/*.sh test/bench/*/*.sh "$checkout/.ci/run" "$checkout/debian/tests/demo"
