@@ -47,8 +47,7 @@ SELECT bf_create(500000000);
 -- A plan allocates nothing, so it may be larger than a value.
 SELECT kind, round(bytes / 1e9, 2) AS gigabytes FROM unnest('{blocked,classic,counting,scalable,static}'::text[]) kind, bf_plan(900000000, 0.001, kind);
 
--- Every object is described, and every function of the type is immutable and parallel safe, but for two
--- that are stable to keep large results out of plans.
+-- Every object is described, and every function of the type is immutable and parallel safe.
 SELECT pg_describe_object(classid, objid, 0) AS undescribed
 FROM pg_depend
 WHERE refobjid = (SELECT oid FROM pg_extension WHERE extname = 'bloomfilter') AND deptype = 'e'
