@@ -7,15 +7,15 @@ CREATE FUNCTION pg_temp.try_index(method text, OUT "size, MB" numeric, OUT "buil
 LANGUAGE plpgsql AS $$
 DECLARE
     start timestamptz := clock_timestamp();
+    lookups text := 'SELECT sum((SELECT count(payload) FROM spans WHERE trace_id = id))
+                     FROM (SELECT md5(generate_series(1, 1000000, 100)::text)::uuid OFFSET 0) ids(id)';
     plan json;
 BEGIN
     EXECUTE format('CREATE INDEX spans_index ON spans USING %I (trace_id)', method);
     "build, ms" := 1000 * extract(epoch FROM clock_timestamp() - start);
     "size, MB" := round(pg_relation_size('spans_index') / 1e6, 1);
-    SELECT ms / 10.0 INTO STRICT "µs a look-up"
-    FROM timed('SELECT sum((SELECT count(payload) FROM spans WHERE trace_id = id))
-                FROM (SELECT md5(generate_series(1, 1000000, 100)::text)::uuid OFFSET 0) ids(id)')
-    WHERE result = 10000;
+    PERFORM timed(lookups);  -- Or the first index would pay for reading the table's pages.
+    SELECT ms / 10.0 INTO STRICT "µs a look-up" FROM timed(lookups) WHERE result = 10000;
     EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) SELECT * FROM spans WHERE trace_id = md5('42')::uuid INTO plan;
     "pages a look-up" := (plan #>> '{0,Plan,Shared Hit Blocks}')::int + (plan #>> '{0,Plan,Shared Read Blocks}')::int;
     DROP INDEX spans_index;
