@@ -29,10 +29,12 @@ session follower
 setup { LOAD 'bloomfilter'; SET bloomfilter.enable_join_filter = on; SET enable_nestloop = off; SET enable_mergejoin = off; }
 step update { SELECT * FROM filtered('UPDATE fact SET hits = hits + 1 FROM dim WHERE a = k AND wanted RETURNING id'); }
 step lock { SELECT * FROM filtered('SELECT FROM fact JOIN dim ON a = k WHERE wanted FOR UPDATE'); }
+step lock_by_expression { SELECT * FROM filtered('SELECT FROM fact JOIN dim ON a + 0 = k WHERE wanted FOR UPDATE'); }
 step screen { SELECT * FROM filtered('UPDATE fact SET hits = hits + 1 WHERE bf_contains((SELECT bf_agg(k, 10, 1e-9) FROM dim WHERE wanted), a) RETURNING id'); }
 step show { SELECT id, a, hits FROM fact WHERE id <= 4 ORDER BY id; }
 
 permutation move_fact update commit show
 permutation move_fact lock commit
 permutation move_both lock commit
+permutation move_both lock_by_expression commit
 permutation move_fact screen commit show
