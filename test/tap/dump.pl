@@ -23,7 +23,7 @@ query($server, q{
 	INSERT INTO tagged VALUES ('key', '{a,b}');
 	CREATE TABLE filters AS
 	SELECT kind, ext.bf_agg(i, 20000, 0.01, kind) AS f
-	FROM unnest('{blocked,classic,counting,scalable}'::text[]) kind, generate_series(1, 20000) i GROUP BY 1;
+	FROM unnest('{blocked,classic,counting,scalable,static,parquet}'::text[]) kind, generate_series(1, 20000) i GROUP BY 1;
 }, 'original');
 
 my $digest = q{SELECT md5(string_agg(f::bytea, '' ORDER BY f::bytea)) FROM (SELECT f FROM filters UNION ALL SELECT f FROM tagged) s};

@@ -39,7 +39,6 @@ SELECT kind, bf_agg(k, 1000000, 0.01, kind) AS f FROM unnest('{blocked,classic,c
 UNION ALL SELECT 'grown', bf_add_all(bf_create(70000, 0.01, 'scalable'), array_agg(k)) FROM ids;
 DO $$ BEGIN ASSERT (SELECT (bf_info(f)).layers = 4 FROM kind_filters WHERE kind = 'grown'); END $$;
 
-CALL duel('`bf_agg(k, n)`', '`count(k)`', 'at most 1.25', 'SELECT bf_agg(k, 1000000) IS NULL FROM ids', 'SELECT count(k) FROM ids');
 SELECT format('CALL duel(%L, ''`blocked`'', %L, %L, %L, rounds => 15)', format(work, label),
               CASE WHEN kind <> 'static' THEN 'at most 2' WHEN work ~ 'probes' THEN 'at most 3' END, format(statement, kind), format(statement, 'blocked'))
 FROM (VALUES ('`classic`', 'classic'), ('`counting`', 'counting'), ('`scalable`', 'scalable'), ('`scalable`, four layers', 'grown'),

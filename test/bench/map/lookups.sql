@@ -15,7 +15,7 @@ CALL want('handful', 100, :rows);
 CALL duel('build', 'a B-tree', 'at most 1', 'CREATE INDEX events_map ON events USING bloommap (id)',
           'CREATE INDEX events_btree ON events (btree_id)', reset => 'DROP INDEX IF EXISTS events_map, events_btree', rounds => 5);
 CREATE INDEX events_skewed ON events USING bloommap (skewed);
-CREATE INDEX events_brin ON events USING brin (brin_id uuid_bloom_ops) WITH (pages_per_range = 16);
+CREATE INDEX events_brin ON events USING brin (brin_id uuid_bloom_ops (n_distinct_per_range = 800)) WITH (pages_per_range = 16);
 
 CREATE TABLE grown (LIKE events);
 CREATE INDEX grown_map ON grown USING bloommap (id);
@@ -37,7 +37,12 @@ CALL record('the same, grown', NULL, 'at most 12', 'pages', pages_of_rare('grown
 CALL duel('a hit, any row', 'a B-tree', 'at most 5', hits('events', 'id', 'many'), hits('events', 'btree_id', 'many'), 20000, rounds => 9);
 CALL duel('a hit, all pages in `shared_buffers`', 'a B-tree', 'at most 5', hits('events', 'id', 'few'), hits('events', 'btree_id', 'few'), 1000);
 CALL duel('the same, grown', 'a B-tree', NULL, hits('grown', 'id', 'few'), hits('events', 'btree_id', 'few'), 1000);
-CALL duel('a hit', 'BRIN bloom, 16 pages a range', 'at most 0.05', hits('events', 'id', 'handful'), hits('events', 'brin_id', 'handful'), 100, rounds => 9);
+
+-- Left to itself the planner prefers a sequential scan to BRIN.
+SET enable_seqscan = off;
+CALL record('a hit', 'BRIN bloom, 16 pages a range', NULL, 'pages', pages_of_hit('events', 'id', 'handful'), pages_of_hit('events', 'brin_id', 'handful'));
+CALL duel('its time', 'BRIN bloom, 16 pages a range', 'at most 0.05', hits('events', 'id', 'handful'), hits('events', 'brin_id', 'handful'), 100, rounds => 9);
+RESET enable_seqscan;
 
 CREATE TABLE small (id uuid);
 CREATE INDEX small_map ON small USING bloommap (id);

@@ -2,6 +2,7 @@
 
 setup
 {
+    CREATE SCHEMA aside;
     CREATE TABLE keys AS SELECT 1 AS k;
     CREATE INDEX keys_bf ON keys USING bloomfilter (k);
     CREATE FUNCTION known(key int) RETURNS bool LANGUAGE plpgsql
@@ -9,7 +10,7 @@ setup
     CREATE FUNCTION both_known(a int, b int) RETURNS bool LANGUAGE plpgsql
     AS $$ BEGIN RETURN bf_index_contains('keys_bf', a) AND bf_index_contains('keys_bf', b); END $$;
 }
-teardown { DROP VIEW IF EXISTS named; DROP TABLE keys; DROP FUNCTION known, both_known; }
+teardown { DROP VIEW IF EXISTS aside.named; DROP SCHEMA aside; DROP TABLE keys; DROP FUNCTION known, both_known; }
 
 session asker
 step present { SELECT known(1); }
@@ -17,9 +18,9 @@ step absent { SELECT known(2); }
 step twice { SELECT both_known(1, 1); }
 step begin { BEGIN; }
 step write { INSERT INTO keys VALUES (3); }
-step name { CREATE VIEW named AS SELECT bf_index_contains('keys_bf', 3); }
+step name { CREATE VIEW aside.named AS SELECT bf_index_contains('keys_bf', 3); }
 step commit { COMMIT; }
-step use { TABLE named; }
+step use { TABLE aside.named; }
 
 session owner
 step rebuild { REINDEX INDEX CONCURRENTLY keys_bf; }
