@@ -1,8 +1,7 @@
 EXTENSION = bloomfilter
 VERSION = 1.1.0
 MODULE_big = bloomfilter
-DATA = sql/install/bloomfilter--1.0.sql
-DATA_built = sql/install/bloomfilter--1.0--1.1.sql
+DATA = $(wildcard sql/install/*.sql)
 OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c))
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
@@ -31,8 +30,6 @@ $(error PostgreSQL's server headers are missing: install them, or set PG_CONFIG)
 endif
 include $(PGXS)
 $(OBJS): $(wildcard src/*.h src/*/*.h)
-$(DATA_built): $(sort $(wildcard sql/install/parts/*.sql))
-	cat $^ >$@
 endif
 
 .PHONY: $(SCRIPTED) dist

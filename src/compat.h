@@ -12,8 +12,7 @@
 
 #include "fmgr.h"
 
-/* We read private fields and write a private record, so a new major version must be tested first.
- */
+/* We read private fields and write a private record, so each major version must be tested. */
 #if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 190000
 #error "bloomfilter supports PostgreSQL 14 to 18"
 #endif
@@ -23,7 +22,10 @@
 	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                               \
 	PG_FUNCTION_INFO_V1(name)
 
-#if PG_VERSION_NUM < 150000
+#if PG_VERSION_NUM >= 150000
+#define BfCreateStorage(locator, persistence) RelationCreateStorage(locator, persistence, true)
+#else
+#define BfCreateStorage(locator, persistence) RelationCreateStorage(locator, persistence)
 #define MarkGUCPrefixReserved(prefix) EmitWarningsOnPlaceholders(prefix)
 #define CUSTOMPATH_SUPPORT_PROJECTION 0 /* always assumed */
 #endif
@@ -31,36 +33,64 @@
 #if PG_VERSION_NUM >= 160000
 #include "nodes/miscnodes.h"
 #include "varatt.h"
+#define BF_HAVE_SUMMARIZING true
+#define DeclareSummarizing(routine) ((routine)->amsummarizing = true)
+#define BfAskForSlot(custom_scan_state, ops) ((custom_scan_state)->slotOps = (ops))
+#define NextSortedDatum(sort, value, isnull)                                                       \
+	tuplesort_getdatum(sort, true, true, value, isnull, NULL)
+#define PendingCount(entry, name) ((entry)->counts.name)
 #else
+#define BF_HAVE_SUMMARIZING false
+#define DeclareSummarizing(routine) ((void) 0)
+#define BfAskForSlot(custom_scan_state, ops) ((void) 0) /* it is always virtual */
+#define NextSortedDatum(sort, value, isnull) tuplesort_getdatum(sort, true, value, isnull, NULL)
+#define PendingCount(entry, name) ((entry)->t_counts.t_##name)
 #define ereturn(context, dummy_value, ...) ereport(ERROR, __VA_ARGS__)
 #define SOFT_ERROR_OCCURRED(context) false
 #define hex_decode_safe(from, length, to, context) hex_decode(from, length, to)
-#endif
-
-#if PG_VERSION_NUM >= 160000
-#define PendingCount(entry, name) ((entry)->counts.name)
-#else
-#define PendingCount(entry, name) ((entry)->t_counts.t_##name)
+#define RelFileLocator RelFileNode
+#define rd_locator rd_node
+#define relation_set_new_filelocator relation_set_new_filenode
+#define TU_UpdateIndexes bool
 #endif
 
 #if PG_VERSION_NUM >= 170000
+#define BF_ANALYZE_BLOCK_PARAMETERS ReadStream *stream
+#define EstimateArrayLength(root, array) estimate_array_length(root, array)
 #define MyLocalTransactionId() (MyProc->vxid.lxid)
 #else
+#define BF_ANALYZE_BLOCK_PARAMETERS BlockNumber block, BufferAccessStrategy strategy
+#define EstimateArrayLength(root, array) estimate_array_length(array)
 #define MyLocalTransactionId() (MyProc->lxid)
 #endif
 
 #if PG_VERSION_NUM >= 180000
 #include "commands/explain_format.h"
 #include "commands/explain_state.h"
+#define CountIndexSearch(scan) ((void) ((scan)->instrument && (scan)->instrument->nsearches++))
+#else
+#define CountIndexSearch(scan) ((void) 0)
+#define TupleDescCompactAttr(descriptor, i) TupleDescAttr(descriptor, i)
 #endif
 
-/* What REINDEX CONCURRENTLY renames the old index to.  No catalog column marks it. */
-#define IsNameOfRetiredIndex(name) (strstr(name, "_ccold") != NULL)
+#if PG_VERSION_NUM >= 180000
+#define BfUpdateTableStats(table, pages, rows, xid, multi)                                         \
+	vac_update_relstats(table, pages, rows, 0, 0, false, xid, multi, NULL, NULL, false)
+#elif PG_VERSION_NUM >= 150000
+#define BfUpdateTableStats(table, pages, rows, xid, multi)                                         \
+	vac_update_relstats(table, pages, rows, 0, false, xid, multi, NULL, NULL, false)
+#else
+#define BfUpdateTableStats(table, pages, rows, xid, multi)                                         \
+	vac_update_relstats(table, pages, rows, 0, false, xid, multi, false)
+#endif
 
 /* Added by the minor releases of August 2024. */
 #include "utils/guc.h"
 #ifndef GUC_ALLOW_IN_PARALLEL
 #define GUC_ALLOW_IN_PARALLEL 0
 #endif
+
+/* What REINDEX CONCURRENTLY renames the old index to.  No catalog column marks it. */
+#define IsNameOfRetiredIndex(name) (strstr(name, "_ccold") != NULL)
 
 #endif

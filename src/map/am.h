@@ -5,7 +5,7 @@
 #ifndef BF_MAP_AM_H
 #define BF_MAP_AM_H
 
-#include "map/versions.h"
+#include "compat.h"
 
 #include "access/amapi.h"
 #include "nodes/execnodes.h"

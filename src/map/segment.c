@@ -19,7 +19,6 @@
 #include "utils/tuplesort.h"
 
 #include "map/layer.h"
-#include "map/versions.h"
 #include "store/extend.h"
 
 #define ENTRIES_PER_CELL 4

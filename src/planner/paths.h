@@ -9,6 +9,9 @@
 
 #include "nodes/pathnodes.h"
 
+/* Filters reach the scan below a node of this name. */
+#define BF_PRESCREEN_NAME "Bloom Prescreen"
+
 /* Returns the path itself, or one with the same rows, order and costs. */
 typedef Path *(*BfPathReplacer)(PlannerInfo *root, Path *path);
 

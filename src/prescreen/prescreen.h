@@ -14,7 +14,7 @@
 #include "nodes/extensible.h"
 #include "nodes/pathnodes.h"
 
-#define BF_PRESCREEN_NAME "Bloom Prescreen"
+#include "planner/paths.h"
 
 /* When a filter's values can be had, and when they change. */
 typedef enum BfTiming

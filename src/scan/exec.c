@@ -13,7 +13,6 @@
 #include "scan/explain.h"
 #include "scan/join_test.h"
 #include "scan/value_test.h"
-#include "scan/versions.h"
 
 /* The server sums these counters over parallel workers. */
 #define REMOVED_BY_CONDITIONS(instrument) ((instrument)->nfiltered1)

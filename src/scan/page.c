@@ -15,8 +15,6 @@
 #include "storage/bufmgr.h"
 #include "utils/snapmgr.h"
 
-#include "scan/versions.h"
-
 bool
 BfScansByPage(Relation table, Snapshot snapshot)
 {
@@ -106,6 +104,6 @@ BfSkipTo(const BfRows *rows, int nth)
 
 	/* seq_tup_read counts them as if they had been fetched. */
 	if (statistics)
-		BfTuplesReturned(statistics) += skipped;
+		PendingCount(statistics, tuples_returned) += skipped;
 	return skipped;
 }

@@ -13,7 +13,6 @@
 #include "optimizer/restrictinfo.h"
 
 #include "planner/paths.h"
-#include "prescreen/prescreen.h"
 #include "scan/condition.h"
 
 static Plan *

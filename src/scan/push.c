@@ -16,7 +16,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
-#include "prescreen/prescreen.h"
+#include "planner/paths.h"
 
 /* In calls of an operator.  A function in SQL or PL/pgSQL counts 100 unless declared otherwise. */
 #define MAX_KEY_COST 10

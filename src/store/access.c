@@ -217,11 +217,12 @@ BfOpenUnlessBusy(Oid id)
 static bool
 MayProbe(Relation relation)
 {
-	if (relation->rd_index == NULL)
-		return pg_class_aclcheck(RelationGetRelid(relation), GetUserId(), ACL_SELECT) ==
-			   ACLCHECK_OK;
-	return MaySelectIndexedColumns(relation) &&
-		   check_enable_rls(relation->rd_index->indrelid, InvalidOid, true) != RLS_ENABLED;
+	Oid table = relation->rd_index ? relation->rd_index->indrelid : RelationGetRelid(relation);
+
+	if (check_enable_rls(table, InvalidOid, true) == RLS_ENABLED)
+		return false;
+	return relation->rd_index ? MaySelectIndexedColumns(relation)
+							  : pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK;
 }
 
 /* One may probe a partition's index by way of any index that it is attached to. */

@@ -1,1 +1,0 @@
-\echo Use "ALTER EXTENSION bloomfilter UPDATE" to load this file. \quit
