@@ -10,7 +10,7 @@ skipped=
 
 # Takes a title and a command that prints TAP or pg_regress results, or simply succeeds or fails.
 suite() {
-	local title=$1 log=$sandbox/suite.log status good bad
+	local title=$1 log=$sandbox/suite.log started=$SECONDS status good bad
 	shift
 	printf '%-58s' "$title"
 	# Not "|| status=$?", which would switch off -e inside the command.
@@ -25,7 +25,7 @@ suite() {
 	bad=$(grep -cE '^not ok |\.\.\. FAILED' "$log") || true
 	if [ "$status" = 0 ] && [ "$bad" = 0 ]; then
 		passed=$((passed + (good > 0 ? good : 1)))
-		echo ok
+		echo "ok, $((SECONDS - started)) s"
 		grep -i '^ok .*# skip' "$log" | sed 's/.*# /  /' | uniq || true
 	else
 		passed=$((passed + good))
