@@ -36,7 +36,7 @@ BfKernelInit(void)
 {
 	const BfKernel *const *candidate = bf_kernels;
 
-	while (*candidate != &bf_kernel_scalar && !(*candidate)->supported())
+	while (candidate[1] != NULL && !(*candidate)->supported())
 		candidate++;
 	bf_kernel = *candidate;
 }
