@@ -19,8 +19,8 @@ install_extension COPT='-Werror -Wextra -Wno-unused-parameter -Wno-sign-compare 
 for source in $(printf '%s\n' "${sources[@]}" | grep ^test/); do
 	cc -fsyntax-only -Wall -Werror "${includes[@]}" "$source"
 done
-# SC2119 objects to calling a function without its optional arguments.
-shellcheck --exclude=SC2119 --external-sources test/scripts/*.sh test/checks/*.sh test/bench/*/*.sh "$checkout/.ci/run" "$checkout/debian/tests/demo"
+# SC2119 and SC2120 object to calling a function without its optional arguments.
+shellcheck --exclude=SC2119,SC2120 --external-sources test/scripts/*.sh test/checks/*.sh test/bench/*/*.sh "$checkout/.ci/run" "$checkout/debian/tests/demo"
 
 need_conda ruff ruff
 "$sandbox/ruff/bin/ruff" check --no-cache test
