@@ -9,8 +9,10 @@ use Time::HiRes ();
 
 my $server = new_server('limits', 'jit = off');
 
-# A leak of one byte in each call would pass the bound tenfold.
+# A leak of one byte in each call would pass the bound tenfold. The cache of results grows up to
+# work_mem, so that is small enough to be full before the first measurement.
 is(query($server, q{
+	SET work_mem = '64kB';
 	CREATE TABLE t AS SELECT generate_series(1, 1000) AS k;
 	CREATE INDEX t_bf ON t USING bloomfilter (k);
 	CREATE TABLE filters AS SELECT bf_agg(k, 100000) AS f FROM t;
