@@ -38,39 +38,36 @@ DROP TABLE parent;
 CREATE SCHEMA "Odd one";
 CREATE TABLE "Odd one".t (k int PRIMARY KEY);
 CREATE INDEX "It's" ON "Odd one".t USING bloomfilter (k);
-SET search_path = "Odd one", public;
-CREATE VIEW named AS SELECT bf_index_contains('"It''s"', 1) AS maybe;
-REINDEX INDEX CONCURRENTLY "It's";
+CREATE VIEW "Odd one".named AS SELECT bf_index_contains('"Odd one"."It''s"', 1) AS maybe;
+REINDEX INDEX CONCURRENTLY "Odd one"."It's";
 \set VERBOSITY terse
-REINDEX TABLE CONCURRENTLY t;
-SELECT count(*) AS indexes, bool_and(indisvalid) AS valid FROM pg_index WHERE indrelid = 't'::regclass;
-REINDEX INDEX CONCURRENTLY t_pkey;
-CREATE INDEX CONCURRENTLY other ON t USING bloomfilter (k);
-REINDEX INDEX CONCURRENTLY other;
+REINDEX TABLE CONCURRENTLY "Odd one".t;
+SELECT count(*) AS indexes, bool_and(indisvalid) AS valid FROM pg_index WHERE indrelid = '"Odd one".t'::regclass;
+REINDEX INDEX CONCURRENTLY "Odd one".t_pkey;
+CREATE INDEX CONCURRENTLY other ON "Odd one".t USING bloomfilter (k);
+REINDEX INDEX CONCURRENTLY "Odd one".other;
 BEGIN;
-ALTER INDEX "It's" SET (fpr = 0.1);
-CREATE INDEX third ON t USING bloomfilter (k);
+ALTER INDEX "Odd one"."It's" SET (fpr = 0.1);
+CREATE INDEX third ON "Odd one".t USING bloomfilter (k);
 COMMIT;
-REINDEX INDEX "It's";
-TABLE named;
-DROP VIEW named;
+REINDEX INDEX "Odd one"."It's";
+TABLE "Odd one".named;
+DROP VIEW "Odd one".named;
 
-ALTER TABLE t ADD CONSTRAINT checked CHECK (bf_index_contains('"It''s"', k) IS NOT NULL);
-REINDEX INDEX CONCURRENTLY "It's";
-ALTER TABLE t DROP CONSTRAINT checked;
-CREATE TRIGGER fired BEFORE UPDATE ON t FOR EACH ROW WHEN (bf_index_contains('"It''s"', NEW.k))
+ALTER TABLE "Odd one".t ADD CONSTRAINT checked CHECK (bf_index_contains('"Odd one"."It''s"', k) IS NOT NULL);
+REINDEX INDEX CONCURRENTLY "Odd one"."It's";
+ALTER TABLE "Odd one".t DROP CONSTRAINT checked;
+CREATE TRIGGER fired BEFORE UPDATE ON "Odd one".t FOR EACH ROW WHEN (bf_index_contains('"Odd one"."It''s"', NEW.k))
 EXECUTE FUNCTION suppress_redundant_updates_trigger();
-REINDEX INDEX CONCURRENTLY "It's";
-DROP TRIGGER fired ON t;
+REINDEX INDEX CONCURRENTLY "Odd one"."It's";
+DROP TRIGGER fired ON "Odd one".t;
 
 -- The way round that the hint gives.
-CREATE VIEW looked_up AS SELECT bf_index_contains('"Odd one"."It''s"'::text::regclass, 1) AS maybe;
-REINDEX INDEX CONCURRENTLY "It's";
-TABLE looked_up;
-RESET search_path;
+CREATE VIEW "Odd one".looked_up AS SELECT bf_index_contains('"Odd one"."It''s"'::text::regclass, 1) AS maybe;
+REINDEX INDEX CONCURRENTLY "Odd one"."It's";
+TABLE "Odd one".looked_up;
 DROP VIEW "Odd one".looked_up;
 DROP TABLE "Odd one".t;
-DROP SCHEMA "Odd one";
 
 -- COPY evaluates an AFTER trigger's WHEN before the rest of its batch is in the index.
 CREATE TABLE loaded (k int);
@@ -89,9 +86,10 @@ DROP TABLE loaded;
 
 -- An enum's cast to text cannot be indexed, so the hint must not offer that alone.
 \set VERBOSITY default
-CREATE TYPE mood AS ENUM ('calm');
-CREATE TABLE moods (m mood);
+CREATE TYPE "Odd one".mood AS ENUM ('calm');
+CREATE TABLE moods (m "Odd one".mood);
 CREATE INDEX ON moods USING bloomfilter (m);
 CREATE INDEX ON moods USING bloomfilter ((m IS NULL)) WITH (fpr = 1e-12);
 DROP TABLE moods;
-DROP TYPE mood;
+DROP TYPE "Odd one".mood;
+DROP SCHEMA "Odd one";
