@@ -172,7 +172,11 @@ Design(double fpr)
 	}
 }
 
-/* A design takes up to milliseconds and a thread meets few rates, so each remembers its own. */
+/*
+ * A design takes milliseconds and a thread meets few rates, so each remembers its own.
+ * All start out knowing that of 1%, which every parallel worker of a join or of a
+ * default bf_agg would otherwise work out again.
+ */
 BfBlockDesign
 BfDesignBlock(double fpr)
 {
@@ -180,9 +184,9 @@ BfDesignBlock(double fpr)
 	{
 		REMEMBERED = 64
 	};
-	static _Thread_local double rates[REMEMBERED];
-	static _Thread_local BfBlockDesign designs[REMEMBERED];
-	static _Thread_local int oldest;
+	static _Thread_local double rates[REMEMBERED] = {0.01};
+	static _Thread_local BfBlockDesign designs[REMEMBERED] = {{9, 6, 0x1.9cfcaap+5}};
+	static _Thread_local int oldest = 1;
 	int slot;
 
 	for (slot = 0; slot < REMEMBERED; slot++)

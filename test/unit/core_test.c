@@ -266,6 +266,17 @@ TestSizing(void)
 	Report("blocked", "planned rate is within fpr", within_rate);
 }
 
+/* The next double is not remembered, and too close to have another design. */
+static bool
+KnownDesignIsRight(void)
+{
+	BfBlockDesign known = BfDesignBlock(0.01);
+	BfBlockDesign computed = BfDesignBlock(nextafter(0.01, 1));
+
+	return known.block_shift == computed.block_shift && known.hashes == computed.hashes &&
+		   known.keys_per_block == computed.keys_per_block;
+}
+
 /* The mean over many filters, as one tiny filter may be unlucky. */
 static bool
 MeanRateHolds(const BfKind *kind, uint64_t capacity, double fpr)
@@ -371,6 +382,7 @@ main(void)
 	BfKernelInit();
 	printf("# chosen kernel: %s\n", bf_kernel->name);
 	TestHashes();
+	Report("blocked", "the design known from the start is right", KnownDesignIsRight());
 	TestSizing();
 	TestTinyFilters(&bf_blocked);
 	TestTinyFilters(&bf_parquet);
