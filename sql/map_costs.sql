@@ -37,6 +37,9 @@ CREATE TEMP VIEW advised AS
 SELECT index, round(estimated_keys, -3) AS entries, current_fpr < 1e-5 AS rate_holds, regexp_replace(advice, '\d+', 'N', 'g') AS advice
 FROM unnest(ARRAY['"Churn k"', 'churn_tags']) index, bloommap_stat(index::regclass);
 TABLE advised;
+-- Enough even if the server counts the rows twice, as it does when the INSERT is reported after the ANALYZE.
+UPDATE churn SET k = k + 3000, tags = ARRAY[k + 3000, -k - 3000];
+UPDATE churn SET k = k + 3000, tags = ARRAY[k + 3000, -k - 3000];
 UPDATE churn SET k = k + 3000, tags = ARRAY[k + 3000, -k - 3000];
 UPDATE churn SET k = k + 3000, tags = ARRAY[k + 3000, -k - 3000];
 TABLE advised;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# make valgrind: the regression tests with the server under Valgrind.
+# make valgrind [TESTS=names]: the regression tests with the server under Valgrind.
 
 # shellcheck source=test/scripts/sandbox.sh
 . test/scripts/sandbox.sh
@@ -16,7 +16,8 @@ exec valgrind --quiet --suppressions=$PWD/test/valgrind.supp --log-file=$sandbox
 SCRIPT
 chmod +x "$sandbox/postgres"
 start_cluster -p "$sandbox/postgres"
-as_user env RANDOM_QUERIES=150 make --silent installcheck PG_CONFIG="$PG_CONFIG" ISOLATION= || die "$(cat regression.diffs)"
+as_user env RANDOM_QUERIES=150 make --silent installcheck PG_CONFIG="$PG_CONFIG" ISOLATION= ${TESTS:+"REGRESS=$TESTS"} ||
+	die "$(cat regression.diffs "$sandbox"/valgrind.*)"
 stop_cluster
 
 reports=$(cat "$sandbox"/valgrind.*)
