@@ -4,7 +4,7 @@ CREATE TABLE users AS SELECT left(md5(i::text), 12) || '@example.com' AS email F
 CREATE TABLE candidates AS SELECT left(md5(i::text), 12) || '@example.com' AS email FROM generate_series(990001, 1990000) i;
 ALTER TABLE users ADD PRIMARY KEY (email);
 CREATE TABLE filters (f bloomfilter);
-VACUUM ANALYZE;
+VACUUM ANALYZE users, candidates, filters;
 
 \set build 'INSERT INTO filters SELECT bf_agg(email) FROM users'
 \set exact 'SELECT count(*) FROM candidates c WHERE EXISTS (SELECT FROM users WHERE email = c.email)'

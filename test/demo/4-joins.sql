@@ -11,7 +11,8 @@ VACUUM ANALYZE products, sales;
 \echo ' ' :join;
 \echo
 
-LOAD 'bloomfilter';
+-- Any call loads the library, as LOAD would for a superuser.
+SELECT bf_create(1) IS NOT NULL AS loaded \gset
 SET max_parallel_workers_per_gather = 0;
 SELECT min(result) AS plain_sum, min(ms) AS plain_ms FROM (SELECT * FROM timed(:'join') UNION ALL SELECT * FROM timed(:'join')) runs \gset
 SET bloomfilter.enable_join_filter = on;
