@@ -167,14 +167,19 @@ FetchTested(BloomScanState *state, TableScanDesc scan, TupleTableSlot *slot)
 		state->tested = false;
 	do
 	{
-		if (state->tested)
+		if (likely(state->tested))
 		{
-			CountRemoved(state, BfSkipTo(&state->rows, state->next));
-			state->tested = state->next++ < state->rows.count;
+			if (likely(state->next < state->rows.count))
+			{
+				CountRemoved(state, BfFetchRow(&state->rows, state->next++, slot));
+				return true;
+			}
+			CountRemoved(state, BfSkipRestOfPage(&state->rows));
+			state->tested = false;
 		}
 		if (!table_scan_getnextslot(scan, ForwardScanDirection, slot))
 			return false;
-	} while (!state->tested && !TestPage(state));
+	} while (!TestPage(state));
 	return true;
 }
 

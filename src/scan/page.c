@@ -5,8 +5,8 @@
  * This is the only file that knows the fields of HeapScanDesc.  On entering a page
  * the heap lists its visible rows in rs_vistuples, checks them for serialization
  * conflicts, and keeps the page pinned.  It then steps through the list with
- * rs_cindex.  We read ahead in the list, and skip rows by advancing that index, so
- * each row that the scan returns is still fetched by the heap itself.
+ * rs_cindex.  We read ahead in the list, and within a page do the stepping ourselves,
+ * leaving the scan as the heap would.  So the heap can go on from any row.
  */
 #include "scan/page.h"
 
@@ -91,19 +91,40 @@ BfReadColumn(const BfRows *rows, AttrNumber column, Datum *values, bool *nulls)
 		ReadColumn(rows, column, 0, values, nulls);
 }
 
+/* Returns the number of steps.  seq_tup_read counts each, as if its row had been fetched. */
+static inline int
+StepTo(HeapScanDesc heap, int place)
+{
+	PgStat_TableStatus *statistics = heap->rs_base.rs_rd->pgstat_info;
+	int steps = place - (int) heap->rs_cindex;
+
+	Assert(steps >= 0);
+	heap->rs_cindex = place;
+	if (statistics)
+		PendingCount(statistics, tuples_returned) += steps;
+	return steps;
+}
+
 int
-BfSkipTo(const BfRows *rows, int nth)
+BfFetchRow(const BfRows *rows, int nth, TupleTableSlot *slot)
 {
 	HeapScanDesc heap = (HeapScanDesc) rows->scan;
-	PgStat_TableStatus *statistics = rows->scan->rs_rd->pgstat_info;
-	int place = nth < rows->count ? rows->places[nth] : (int) heap->rs_ntuples;
-	int skipped = place - 1 - (int) heap->rs_cindex;
+	const int steps = StepTo(heap, rows->places[nth]);
+	const OffsetNumber line = heap->rs_vistuples[rows->places[nth]];
+	Page page = BufferGetPage(heap->rs_cbuf);
+	ItemId item = PageGetItemId(page, line);
 
-	Assert(skipped >= 0);
-	heap->rs_cindex += skipped;
+	heap->rs_ctup.t_data = (HeapTupleHeader) PageGetItem(page, item);
+	heap->rs_ctup.t_len = ItemIdGetLength(item);
+	ItemPointerSetOffsetNumber(&heap->rs_ctup.t_self, line);
+	ExecStoreBufferHeapTuple(&heap->rs_ctup, slot, heap->rs_cbuf);
+	return steps - 1;
+}
 
-	/* seq_tup_read counts them as if they had been fetched. */
-	if (statistics)
-		PendingCount(statistics, tuples_returned) += skipped;
-	return skipped;
+int
+BfSkipRestOfPage(const BfRows *rows)
+{
+	HeapScanDesc heap = (HeapScanDesc) rows->scan;
+
+	return StepTo(heap, (int) heap->rs_ntuples - 1);
 }

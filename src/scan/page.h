@@ -9,6 +9,7 @@
 
 #include "access/htup_details.h"
 #include "access/relscan.h"
+#include "executor/tuptable.h"
 #include "utils/snapshot.h"
 
 #define BF_PAGE_ROWS MaxHeapTuplesPerPage
@@ -33,9 +34,9 @@ extern double BfRowsInTable(const BfRows *rows);
 /* The values point into the page. */
 extern void BfReadColumn(const BfRows *rows, AttrNumber column, Datum *values, bool *nulls);
 
-/* Makes the nth listed row the scan's next, or past the list the next page's first.  Returns how
- * many it passed over. */
-extern int BfSkipTo(const BfRows *rows, int nth);
+/* Both move the scan forward within its page, and return how many rows they passed over. */
+extern int BfFetchRow(const BfRows *rows, int nth, TupleTableSlot *slot);
+extern int BfSkipRestOfPage(const BfRows *rows);
 
 static inline void
 BfKeepRows(BfRows *rows, const bool *keep)
