@@ -28,9 +28,17 @@ SELECT outer_side, c.* FROM unnest(ARRAY[
 CREATE TABLE wide AS SELECT i AS id FROM generate_series(1, 5000) i;
 ANALYZE wide;
 SET max_parallel_workers_per_gather = 2;
-SELECT pg_temp.nodes(query) ~ 'Gather.*Parallel Bloom Build' AS planned, c.*
-FROM format('SELECT p, (SELECT sum(l.id) FROM wide l JOIN wide r USING (id) WHERE r.id %% 10 = (SELECT p)) FROM generate_series(1, 3) p') query,
-     pg_temp.check(query) c;
+-- The leader can also come so late that it hashes no row, and then it still has its last filter.
+CREATE FUNCTION pause(leader bool, seconds float8) RETURNS bool LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+    PERFORM pg_sleep(seconds) WHERE (pg_backend_pid() = current_setting('regress.leader')::int) = leader;
+    RETURN true;
+END $$;
+SELECT set_config('regress.leader', pg_backend_pid()::text, false) \gset
+SELECT leader, pg_temp.nodes(query) ~ 'Gather.*Parallel Bloom Build' AS planned, c.rows, c.removed > 13000 AS drops_nine_tenths
+FROM (VALUES ('on time', 'true'), ('late', 'pause(true, 0.06) AND (l.id % 500 > 3 OR pause(false, 0.04))')) v(leader, condition),
+     format('SELECT p, (SELECT sum(l.id) FROM wide l JOIN wide r USING (id) WHERE r.id %% 10 = (SELECT p) AND %s) FROM generate_series(1, 3) p', condition) query,
+     pg_temp.compare(query) c;
 SET max_parallel_workers_per_gather = 0;
 
 -- Volatile functions between the scan and the join see every row.
