@@ -7,6 +7,10 @@ CREATE TYPE pair AS (n numeric, s text);
 CREATE DOMAIN label AS text;
 CREATE DOMAIN labels AS label[];
 CREATE EXTENSION citext;
+-- Without a class of its own, citext gets that of text, which its "=" cannot use.
+CREATE TEMP TABLE borrowing (a varchar, b citext, c cidr, d regclass);
+CREATE INDEX ON borrowing USING bloommap (a, b, c, d, (b::text));
+DROP TABLE borrowing;
 CREATE OPERATOR CLASS citext_ops DEFAULT FOR TYPE citext USING bloommap AS OPERATOR 1 =;
 
 -- Two values that are equal, the second perhaps of another type, then one that is not.

@@ -55,5 +55,6 @@ extern bool BfMapValidate(Oid class_id);
 
 /* Raises an error if one of the index's operator classes could lose rows. */
 extern void BfMapCheckClasses(Relation index);
+extern void BfMapWarnOfBorrowedClasses(Relation index);
 
 #endif

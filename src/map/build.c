@@ -197,6 +197,7 @@ BfMapBuild(Relation table, Relation index, IndexInfo *info)
 	BfForgetMetaPage(index);
 
 	build = StartIndex(index, MAIN_FORKNUM);
+	BfMapWarnOfBorrowedClasses(index);
 	build->row_context = AllocSetContextCreate(context, "bloommap row", ALLOCSET_DEFAULT_SIZES);
 	build->segment_context =
 		AllocSetContextCreate(context, "bloommap segment", ALLOCSET_DEFAULT_SIZES);

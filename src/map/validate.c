@@ -110,3 +110,24 @@ BfMapCheckClasses(Relation index)
 					errdetail_internal("%s", fault), HintAtSoundClass());
 	}
 }
+
+/* For a type without a class, such as citext, the server takes that of one it is coercible to. */
+void
+BfMapWarnOfBorrowedClasses(Relation index)
+{
+	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
+	{
+		Oid type = getBaseType(TupleDescAttr(RelationGetDescr(index), i)->atttypid);
+		Oid equality = lookup_type_cache(type, TYPECACHE_EQ_OPR)->eq_opr;
+
+		if (type != index->rd_opcintype[i] && OidIsValid(equality) &&
+			!op_in_opfamily(equality, index->rd_opfamily[i]))
+			ereport(WARNING,
+					errmsg("index \"%s\" cannot serve the equality of type %s",
+						   RelationGetRelationName(index), format_type_be(type)),
+					errdetail("It compares its column %d as %s.", i + 1,
+							  format_type_be(index->rd_opcintype[i])),
+					errhint("Have a superuser give the type a default bloommap operator class with "
+							"OPERATOR 1 =, and create the index again."));
+	}
+}
