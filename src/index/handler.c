@@ -75,7 +75,7 @@ ParseOptions(Datum options, bool validate)
 										 lengthof(table));
 
 	if (validate && parsed != NULL)
-		BfCheckRateOption(parsed->fpr, BF_MIN_FPR, BF_MAX_FPR);
+		BfCheckRate(parsed->fpr);
 	return (bytea *) parsed;
 }
 

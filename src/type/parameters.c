@@ -6,7 +6,8 @@
 
 #include "parser/scansup.h"
 #include "utils/builtins.h"
-#include "utils/float.h"
+
+#include "store/options.h"
 
 const BfKind *
 BfParseKind(const text *name)
@@ -27,15 +28,6 @@ BfParseKind(const text *name)
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("unknown kind of bloom filter: \"%s\"", text_to_cstring(name)),
 			errhint("The kinds are blocked, classic, counting, scalable, static and parquet."));
-}
-
-void
-BfCheckRate(double fpr)
-{
-	if (!(fpr >= BF_MIN_FPR && fpr <= BF_MAX_FPR))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("fpr must be between 1e-9 and 0.5, not %s", float8out_internal(fpr)),
-				errhint("The false-positive rate is a fraction: write 0.01 for 1%%."));
 }
 
 void

@@ -10,7 +10,6 @@
 #include "core/filter.h"
 
 extern const BfKind *BfParseKind(const text *name);
-extern void BfCheckRate(double fpr);
 extern void BfCheckRange(const char *argument, int64 value, int64 least, int64 greatest);
 
 /* BfPlanFilter(), with errors that name the argument at fault. */
