@@ -3,8 +3,8 @@
 CREATE FUNCTION random_id(i bigint) RETURNS uuid LANGUAGE sql STABLE PARALLEL SAFE
 AS $$ SELECT encode(int8send(hashint8extended(i, 0)) || int8send(i), 'hex')::uuid $$;
 
--- Sets of keys to look up, as arrays.
-CREATE TABLE wanted (name text, ids uuid[]);
+-- Sets of keys to look up, as arrays. Without the index, a plan that may not scan would be costly enough for JIT.
+CREATE TABLE wanted (name text PRIMARY KEY, ids uuid[]);
 CREATE PROCEDURE want(name text, count int, among bigint) LANGUAGE sql AS $$
     INSERT INTO wanted SELECT name, array_agg(random_id(1 + floor(random() * among)::bigint)) FROM generate_series(1, count)
 $$;
