@@ -40,6 +40,25 @@ typedef struct BfKernel
 	uint64_t (*popcount)(const uint8_t *bits, size_t length);
 } BfKernel;
 
+/* Keys between a block's prefetch and its use: enough to cover a miss to memory. */
+#define BF_AHEAD 32
+
+/* 16 MiB of the narrowest blocks.  More than that are unlikely to be in any cache. */
+#define BF_CACHED_BLOCKS (1 << 18)
+
+/*
+ * The second-level cache can wait for more lines from memory at once than the first.
+ * GCC drops the calls of a function that only prefetches, unless they are inlined.
+ */
+static inline __attribute__((always_inline)) void
+BfPrefetchLine(const BfLayer *layer, const uint8_t *line)
+{
+	if (layer->blocks > BF_CACHED_BLOCKS)
+		__builtin_prefetch(line, 0, 2);
+	else
+		__builtin_prefetch(line);
+}
+
 /* Fastest first, ending with the scalar one and NULL. */
 extern const BfKernel *const bf_kernels[];
 

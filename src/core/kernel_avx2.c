@@ -54,12 +54,17 @@ BitsInBytes(__m256i bytes)
 		_mm256_shuffle_epi8(counts, _mm256_and_si256(_mm256_srli_epi16(bytes, 4), nibble)));
 }
 
+/* A number in each of its lanes. */
+typedef __m256i Lanes;
+
 /* A cache line's bits. */
 typedef struct Line
 {
 	__m256i low;
 	__m256i high;
 } Line;
+
+#define EveryLane _mm256_set1_epi32
 
 /* Takes a cell in every lane.  A shift outside 0..31 gives zero, so it reaches its own only. */
 KERNEL_TARGET static inline Line
@@ -121,49 +126,6 @@ AddToCacheLine(uint8_t *line, __m256i cells, int hashes)
 	if (hashes > 7)
 		bits = WithCell(bits, _mm256_shuffle_epi32(last_four, 0xff));
 	return (uint32_t) Sum(SetBits(line, bits));
-}
-
-/*
- * In a batch a key's cells are worked out when its line is prefetched.  They then come back from
- * memory already in every lane, and nothing waits for the multiplications.
- */
-#define KERNEL_HAS_LINE_BATCH
-#define AHEAD 32
-
-KERNEL_TARGET static void
-AddToCacheLines(BfLayer *layer, const BfHash *hashes, size_t count)
-{
-	const BfLayer local = *layer;
-	__m256i fresh = _mm256_setzero_si256();
-	_Alignas(32) int cells[AHEAD][LANES];
-	uint8_t *lines[AHEAD];
-
-	for (size_t i = 0; i < count + AHEAD; i++)
-	{
-		size_t slot = i % AHEAD;
-
-		if (i >= AHEAD)
-		{
-			Line bits = {_mm256_setzero_si256(), _mm256_setzero_si256()};
-
-#pragma GCC unroll 8
-			for (int nth = 0; nth < LANES; nth++)
-			{
-				bits = WithCell(bits, _mm256_set1_epi32(cells[slot][nth]));
-				if (nth + 1 == local.hashes)
-					break;
-			}
-			fresh = _mm256_add_epi64(fresh, SetBits(lines[slot], bits));
-		}
-		if (i < count)
-		{
-			lines[slot] = local.data + (size_t) BfBlockOf(&local, hashes[i].first) * sizeof(Line);
-			__builtin_prefetch(lines[slot]);
-			_mm256_store_si256((__m256i *) cells[slot],
-							   Cells(hashes[i].first, 0, BF_NARROWEST_BLOCK_SHIFT));
-		}
-	}
-	layer->set += Sum(fresh);
 }
 
 KERNEL_TARGET static inline __attribute__((always_inline)) uint32_t

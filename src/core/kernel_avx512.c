@@ -34,27 +34,45 @@ Cells(uint64_t hash, int first, int block_shift)
 	return _mm512_srl_epi32(_mm512_add_epi32(low, high), _mm_cvtsi32_si128(32 - block_shift));
 }
 
+typedef __m512i Lanes;
+typedef __m512i Line;
+
+#define EveryLane _mm512_set1_epi32
+
+/* Takes a cell in every lane.  A shift outside 0..31 gives zero, so it reaches its own only. */
+KERNEL_TARGET static inline Line
+WithCell(Line bits, __m512i cell)
+{
+	const __m512i starts = _mm512_setr_epi32(0, 32, 64, 96, 128, 160, 192, 224, 256, 288, 320, 352,
+											 384, 416, 448, 480);
+
+	return _mm512_or_si512(bits, _mm512_sllv_epi32(EveryLane(1), _mm512_sub_epi32(cell, starts)));
+}
+
+/* Returns how many of the bits were clear, as eight numbers to be summed. */
+KERNEL_TARGET static inline __m512i
+SetBits(uint8_t *line, Line bits)
+{
+	__m512i before = _mm512_loadu_si512(line);
+
+	_mm512_storeu_si512(line, _mm512_or_si512(before, bits));
+	return _mm512_popcnt_epi64(_mm512_andnot_si512(before, bits));
+}
+
+#define Sum _mm512_reduce_add_epi64
+
 KERNEL_TARGET static inline uint32_t
 AddToCacheLine(uint8_t *line, __m512i cells, int hashes)
 {
-	const __m512i lane_starts = _mm512_setr_epi32(0, 32, 64, 96, 128, 160, 192, 224, 256, 288, 320,
-												  352, 384, 416, 448, 480);
-	__m512i before = _mm512_loadu_si512(line);
-	__m512i bits = _mm512_setzero_si512();
+	Line bits = _mm512_setzero_si512();
 	__m128i counts;
 
-	/* A shift outside 0..31 gives zero, so each cell reaches its own lane only. */
+	__builtin_prefetch(line);
 	for (int nth = 0; nth < hashes; nth++)
-	{
-		__m512i cell = _mm512_permutexvar_epi32(_mm512_set1_epi32(nth), cells);
-
-		bits = _mm512_or_si512(
-			bits, _mm512_sllv_epi32(_mm512_set1_epi32(1), _mm512_sub_epi32(cell, lane_starts)));
-	}
-	_mm512_storeu_si512(line, _mm512_or_si512(before, bits));
+		bits = WithCell(bits, _mm512_permutexvar_epi32(EveryLane(nth), cells));
 
 	/* The eight counts as bytes, which one instruction sums. */
-	counts = _mm512_cvtepi64_epi8(_mm512_popcnt_epi64(_mm512_andnot_si512(before, bits)));
+	counts = _mm512_cvtepi64_epi8(SetBits(line, bits));
 	return (uint32_t) _mm_cvtsi128_si32(_mm_sad_epu8(counts, _mm_setzero_si128()));
 }
 

@@ -16,9 +16,6 @@
  * width is a constant.  So it gets a branch of its own.
  */
 
-/* Keys between a block's prefetch and its use: enough to cover a miss to memory. */
-#define PREFETCH_DISTANCE 16
-
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 static inline uint8_t *
@@ -27,15 +24,13 @@ BlockFor(const BfLayer *layer, uint64_t hash)
 	return layer->data + ((size_t) BfBlockOf(layer, hash) << (layer->block_shift - 3));
 }
 
-/* GCC drops the calls of a function that only prefetches, unless they are inlined. */
 static ALWAYS_INLINE void
 Prefetch(const BfLayer *layer, uint64_t hash)
 {
 	const uint8_t *block = BlockFor(layer, hash);
 
-	__builtin_prefetch(block);
-	for (uint32_t line = 64; line < BfBlockBytes(layer); line += 64)
-		__builtin_prefetch(block + line);
+	for (uint32_t line = 0; line < BfBlockBytes(layer); line += 64)
+		BfPrefetchLine(layer, block + line);
 }
 
 /* Apart, so that the common case needs no frame on the stack. */
@@ -70,14 +65,14 @@ AddEach(BfLayer *layer, int block_shift, const BfHash *hashes, size_t count)
 	BfLayer local = *layer;
 
 	local.block_shift = (uint8_t) block_shift;
-	for (size_t i = 0; i < count && i < PREFETCH_DISTANCE; i++)
+	for (size_t i = 0; i < count && i < BF_AHEAD; i++)
 		Prefetch(&local, hashes[i].first);
 	for (size_t i = 0; i < count; i++)
 	{
 		uint64_t hash = hashes[i].first;
 
-		if (i + PREFETCH_DISTANCE < count)
-			Prefetch(&local, hashes[i + PREFETCH_DISTANCE].first);
+		if (i + BF_AHEAD < count)
+			Prefetch(&local, hashes[i + BF_AHEAD].first);
 		local.set += AddToBlock(BlockFor(&local, hash), hash, local.hashes, block_shift);
 	}
 	layer->set = local.set;
@@ -89,14 +84,14 @@ ProbeEach(const BfLayer *layer, int block_shift, const BfHash *hashes, size_t co
 	BfLayer local = *layer;
 
 	local.block_shift = (uint8_t) block_shift;
-	for (size_t i = 0; i < count && i < PREFETCH_DISTANCE; i++)
+	for (size_t i = 0; i < count && i < BF_AHEAD; i++)
 		Prefetch(&local, hashes[i].first);
 	for (size_t i = 0; i < count; i++)
 	{
 		uint64_t hash = hashes[i].first;
 
-		if (i + PREFETCH_DISTANCE < count)
-			Prefetch(&local, hashes[i + PREFETCH_DISTANCE].first);
+		if (i + BF_AHEAD < count)
+			Prefetch(&local, hashes[i + BF_AHEAD].first);
 		found[i] |= ProbeBlock(BlockFor(&local, hash), hash, local.hashes, block_shift);
 	}
 }
@@ -106,7 +101,7 @@ AddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
 {
 #ifdef KERNEL_HAS_LINE_BATCH
 	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT && layer->hashes <= LANES &&
-		count >= PREFETCH_DISTANCE)
+		count >= BF_AHEAD)
 	{
 		AddToCacheLines(layer, hashes, count);
 		return;
@@ -140,8 +135,8 @@ SplitAddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 	{
-		if (i + PREFETCH_DISTANCE < count)
-			__builtin_prefetch(SplitBlockFor(&local, hashes[i + PREFETCH_DISTANCE].first));
+		if (i + BF_AHEAD < count)
+			__builtin_prefetch(SplitBlockFor(&local, hashes[i + BF_AHEAD].first));
 		local.set +=
 			AddToSplitBlock(SplitBlockFor(&local, hashes[i].first), (uint32_t) hashes[i].first);
 	}
@@ -161,9 +156,9 @@ SplitProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *
 	size_t i = 0;
 
 #pragma GCC unroll 4
-	for (; i + PREFETCH_DISTANCE < count; i++)
+	for (; i + BF_AHEAD < count; i++)
 	{
-		__builtin_prefetch(SplitBlockFor(&local, hashes[i + PREFETCH_DISTANCE].first));
+		__builtin_prefetch(SplitBlockFor(&local, hashes[i + BF_AHEAD].first));
 		found[i] |= SplitProbe(&local, hashes[i].first);
 	}
 	for (; i < count; i++)
@@ -192,11 +187,11 @@ KERNEL_TARGET static void
 RibbonProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {
 	const BfLayer local = *layer;
-	BfQuery queries[PREFETCH_DISTANCE];
+	BfQuery queries[BF_AHEAD];
 
-	for (size_t done = 0; done < count; done += PREFETCH_DISTANCE)
+	for (size_t done = 0; done < count; done += BF_AHEAD)
 	{
-		size_t batch = count - done < PREFETCH_DISTANCE ? count - done : PREFETCH_DISTANCE;
+		size_t batch = count - done < BF_AHEAD ? count - done : BF_AHEAD;
 
 		for (size_t i = 0; i < batch; i++)
 		{

@@ -1,9 +1,58 @@
 /*
  * kernel_x86.h
- *	  What both x86 kernels do in AVX2: Parquet's blocks, and the static kind's columns.
+ *	  What both x86 kernels share: batches of adds, and in AVX2 Parquet's blocks and the static
+ *	  kind's columns.
+ *
+ * The including file defines LANES, Lanes, Line, EveryLane(), Cells(), WithCell(), SetBits() and
+ * Sum() for its width of register.
  */
 #include "core/ribbon_query.h"
 #include "core/split_block.h"
+
+/*
+ * In a batch a key's cells are worked out when its line is prefetched.  They then come back from
+ * memory already in every lane, and nothing waits for the multiplications.
+ */
+#define KERNEL_HAS_LINE_BATCH
+
+KERNEL_TARGET static void
+AddToCacheLines(BfLayer *layer, const BfHash *hashes, size_t count)
+{
+	const BfLayer local = *layer;
+	Lanes fresh = {0};
+	union
+	{
+		Lanes all;
+		int each[LANES];
+	} cells[BF_AHEAD];
+	uint8_t *lines[BF_AHEAD];
+
+	for (size_t i = 0; i < count + BF_AHEAD; i++)
+	{
+		size_t slot = i % BF_AHEAD;
+
+		if (i >= BF_AHEAD)
+		{
+			Line bits = {0};
+
+#pragma GCC unroll 16
+			for (int nth = 0; nth < LANES; nth++)
+			{
+				bits = WithCell(bits, EveryLane(cells[slot].each[nth]));
+				if (nth + 1 == local.hashes)
+					break;
+			}
+			fresh += SetBits(lines[slot], bits);
+		}
+		if (i < count)
+		{
+			lines[slot] = local.data + (size_t) BfBlockOf(&local, hashes[i].first) * sizeof(Line);
+			BfPrefetchLine(&local, lines[slot]);
+			cells[slot].all = Cells(hashes[i].first, 0, BF_NARROWEST_BLOCK_SHIFT);
+		}
+	}
+	layer->set += Sum(fresh);
+}
 
 KERNEL_TARGET static inline __m256i
 SplitBits(uint32_t hash)
