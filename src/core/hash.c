@@ -121,9 +121,28 @@ HashEach(BfHashFunction function, const int64_t *keys, size_t count, BfHash *has
 	}
 }
 
+#ifdef __x86_64__
+/* XXH64 is mostly multiplications, which the compiler can do here for eight keys at once. */
+__attribute__((flatten, target("avx512f,avx512dq"))) static void
+HashEachXxh64InAvx512(const int64_t *keys, size_t count, BfHash *hashes)
+{
+	HashEach(BfHashXxh64, keys, count, hashes);
+}
+#endif
+
 __attribute__((flatten)) void
 BfHashIntegers(BfHashFunction function, const int64_t *keys, size_t count, BfHash *hashes)
 {
+#ifdef __x86_64__
+	/* VPOPCNTDQ rules out the early CPUs that slow their clock for AVX-512. */
+	if (function == BfHashXxh64 && __builtin_cpu_supports("avx512dq") &&
+		__builtin_cpu_supports("avx512vpopcntdq"))
+	{
+		HashEachXxh64InAvx512(keys, count, hashes);
+		return;
+	}
+#endif
+
 	/* Where the function is a constant, it is inlined. */
 	if (function == BfHashXxh3)
 		HashEach(BfHashXxh3, keys, count, hashes);

@@ -13,6 +13,9 @@
 #define ROUNDS 60
 #define MAX_KEYS 3000
 
+/* Several vectors of every width, and a remainder. */
+#define INTEGER_BATCH 63
+
 /* Spread evenly over the exponents, so that every block width comes up. */
 static double
 RandomRate(void)
@@ -205,7 +208,7 @@ static void
 TestHashes(void)
 {
 	BfHash hello = BfHashMurmur3((const uint8_t *) "hello", 5);
-	const int64_t keys[3] = {1, -7, INT64_MIN};
+	int64_t keys[INTEGER_BATCH] = {1, -7, INT64_MIN};
 	bool same = true;
 
 	Report("MurmurHash3", "known answer",
@@ -227,13 +230,15 @@ TestHashes(void)
 	Report("XXH3", "the salts are its hashes", same);
 
 	same = true;
+	for (int i = 3; i < INTEGER_BATCH; i++)
+		keys[i] = (int64_t) Random(UINT64_MAX);
 	for (int id = 1; id < BF_KIND_COUNT; id++)
 	{
 		BfFilter filter = {.kind = bf_kinds[id]};
-		BfHash hashes[3];
+		BfHash hashes[INTEGER_BATCH];
 
-		BfHashIntegers(filter.kind->hash, keys, 3, hashes);
-		for (int i = 0; i < 3; i++)
+		BfHashIntegers(filter.kind->hash, keys, INTEGER_BATCH, hashes);
+		for (int i = 0; i < INTEGER_BATCH; i++)
 			same &= hashes[i].first == HashOf(&filter, (uint64_t) keys[i]).first &&
 					hashes[i].second == HashOf(&filter, (uint64_t) keys[i]).second;
 	}
