@@ -124,7 +124,7 @@ BfMapWarnOfBorrowedClasses(Relation index)
 			!op_in_opfamily(equality, index->rd_opfamily[i]))
 			ereport(WARNING,
 					errmsg("index \"%s\" cannot serve the equality of type %s",
-						   RelationGetRelationName(index), format_type_be(type)),
+						   RelationGetRelationName(index), format_type_be_qualified(type)),
 					errdetail("It compares its column %d as %s.", i + 1,
 							  format_type_be(index->rd_opcintype[i])),
 					errhint("Have a superuser give the type a default bloommap operator class with "
