@@ -28,6 +28,9 @@ sub new_standby
 	my ($primary) = @_;
 	my $standby = PostgreSQL::Test::Cluster->new($primary->name . '_standby');
 
+	# Or else the checkpoint that follows a crash can remove WAL that the standby has yet to receive.
+	$primary->append_conf('postgresql.conf', 'wal_keep_size = 1GB');
+	$primary->reload;
 	$primary->backup('base');
 	$standby->init_from_backup($primary, 'base', has_streaming => 1);
 	$standby->start;

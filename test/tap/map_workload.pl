@@ -85,7 +85,9 @@ $primary->start;
 is(query($primary, q{SELECT missed('t'), missed('checked')}), '0|0', 'no row is missed after the crash');
 is(query($primary, 'INSERT INTO fleeting VALUES (8); SELECT k FROM fleeting WHERE k IN (7, 8)'), 8, 'an unlogged index is empty and usable');
 $primary->wait_for_catchup($standby);
-my $contents = q{SELECT bf_map_info('second'), bf_map_info('checked_k_tags_idx'), missed('t', 10)};
+
+# The crash can leave the primary with empty pages that were never logged, and those alter a size and a rate.
+my $contents = q{SELECT segments, estimated_entries, bf_map_info('checked_k_tags_idx'), missed('t', 10) FROM bf_map_info('second')};
 is(query($standby, $contents), query($primary, $contents), 'the standby has the same bits and rows');
 
 $primary->stop;
