@@ -96,7 +96,8 @@ copy_server() {
 
 # Builds the sources in the current directory into that copy. Arguments go to make.
 install_extension() {
-	echo "Building against $("$PG_CONFIG" --version)"
+	built_against=$("$PG_CONFIG" --version)
+	echo "Building against $built_against"
 	copy_server
 	quietly as_user make clean PG_CONFIG="$PG_CONFIG"
 	quietly as_user make -j"$(nproc)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$sandbox/server" "$@"

@@ -6,6 +6,7 @@
 
 passed=0
 failed=0
+failures=
 skipped=
 
 # Takes a title and a command that prints TAP or pg_regress results, or simply succeeds or fails.
@@ -32,13 +33,16 @@ suite() {
 		failed=$((failed + (bad > 0 ? bad : 1)))
 		echo FAILED
 		grep -vE '^ok |\.\.\. ok ' "$log" | tail -n 60 || true
+		failures+="FAILED: $title${built_against:+, on $built_against}"$'\n'
+		failures+=$(grep -m 3 -E '^not ok |\.\.\. FAILED|^# died: ' "$log" || tail -n 3 "$log")$'\n'
 		head -n 100 regression.diffs output_iso/regression.diffs 2>/dev/null || true
 		keep_logs results output_iso regression.diffs tmp_check/log "$sandbox"/*/server.log
 	fi
 }
 
+# Names the failures again, as the end of a long run is often all that is seen of it.
 summarize() {
-	echo "$passed passed, $failed failed${skipped:+, but $skipped}"
+	echo "$failures$passed passed, $failed failed${skipped:+, but $skipped}"
 	[ "$failed" = 0 ]
 }
 

@@ -16,4 +16,7 @@ export -f run_check
 # shellcheck disable=SC2016,SC2086 # the inner shell expands its arguments; CHECK can be several words
 printf '%s\n' ${CHECK:-$(basename -s .sh test/checks/*.sh | sort -r)} |
 	xargs -P "$(nproc)" -I{} bash -c 'run_check "$1" "$2"' - {} "$logs"
+for log in "$logs"/*; do
+	tail -n 1 "$log" | grep -q ' 0 failed' || printf '== %s failed\n%s\n' "${log##*/}" "$(tail -n 12 "$log")"
+done
 tail -qn 1 "$logs"/* | awk '{ passed += $1; failed += $3 } END { print passed " passed, " failed " failed"; exit failed > 0 }'

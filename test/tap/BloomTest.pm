@@ -6,8 +6,12 @@ use warnings;
 
 use Exporter 'import';
 use PostgreSQL::Test::Cluster;
+use Test::More;
 
 our @EXPORT = qw(new_server new_standby query failure session crash lost_keys);
+
+# PostgreSQL's modules send the reason for a death to a log file, and not to the test's output.
+$SIG{__DIE__} = sub { diag("died: $_[0]") unless $^S // 1 };
 
 # Takes a name, then lines for postgresql.conf.
 sub new_server
