@@ -402,25 +402,34 @@ COMMENT ON FUNCTION bloomfilter_index_stat(regclass) IS
 -- src/store/counts.h says why probes and absent answers are in these two counters.
 CREATE VIEW bf_stat_indexes AS
 SELECT index, table_name, method, bytes, layers, estimated_keys, live_rows, current_fpr, probes, absent,
-       CASE WHEN method = 'bloomfilter' AND all_probes >= 10000 AND all_absent * 20 < all_probes
-            THEN format('Only %s of %s probes spared a scan: run DROP INDEX %s;',
-                        all_absent, all_probes, (pg_identify_object('pg_class'::regclass, root, 0)).identity)
+       CASE WHEN method OPERATOR(pg_catalog.=) 'bloomfilter'::pg_catalog.text
+                 AND all_probes OPERATOR(pg_catalog.>=) 10000::numeric
+                 AND (all_absent OPERATOR(pg_catalog.*) 20::numeric) OPERATOR(pg_catalog.<) all_probes
+            THEN pg_catalog.format('Only %s of %s probes spared a scan: run DROP INDEX %s;', all_absent, all_probes,
+                                   (pg_catalog.pg_identify_object('pg_catalog.pg_class'::pg_catalog.regclass, root, 0)).identity)
             ELSE advice
        END AS advice
 FROM (
     -- A partition's index cannot be dropped alone, so those of one parent are judged together.
-    SELECT *, sum(probes) OVER (PARTITION BY root) AS all_probes, sum(absent) OVER (PARTITION BY root) AS all_absent
+    SELECT *, pg_catalog.sum(probes) OVER (PARTITION BY root) AS all_probes,
+           pg_catalog.sum(absent) OVER (PARTITION BY root) AS all_absent
     FROM (
-        SELECT c.oid::regclass AS index, indrelid::regclass AS table_name, amname::text AS method,
-               coalesce(pg_partition_root(c.oid::regclass), c.oid::regclass)::oid AS root,
-               pg_stat_get_mod_since_analyze(c.oid) AS probes, pg_stat_get_tuples_hot_updated(c.oid) AS absent
-        FROM pg_class c JOIN pg_index ON indexrelid = c.oid JOIN pg_am am ON am.oid = relam
-        WHERE relkind = 'i' AND amname IN ('bloomfilter', 'bloommap')
+        SELECT c.oid::pg_catalog.regclass AS index, indrelid::pg_catalog.regclass AS table_name,
+               amname::pg_catalog.text AS method,
+               coalesce(pg_catalog.pg_partition_root(c.oid::pg_catalog.regclass),
+                        c.oid::pg_catalog.regclass)::pg_catalog.oid AS root,
+               pg_catalog.pg_stat_get_mod_since_analyze(c.oid) AS probes,
+               pg_catalog.pg_stat_get_tuples_hot_updated(c.oid) AS absent
+        FROM pg_catalog.pg_class c
+        JOIN pg_catalog.pg_index ON indexrelid OPERATOR(pg_catalog.=) c.oid
+        JOIN pg_catalog.pg_am am ON am.oid OPERATOR(pg_catalog.=) relam
+        WHERE relkind OPERATOR(pg_catalog.=) 'i'
+          AND amname OPERATOR(pg_catalog.=) ANY ('{bloomfilter,bloommap}'::pg_catalog.name[])
     ) counted
 ) indexes, LATERAL (
-    SELECT * FROM bloomfilter_index_stat(index) WHERE method = 'bloomfilter'
+    SELECT * FROM bloomfilter_index_stat(index) WHERE method OPERATOR(pg_catalog.=) 'bloomfilter'::pg_catalog.text
     UNION ALL
-    SELECT * FROM bloommap_stat(index) WHERE method = 'bloommap'
+    SELECT * FROM bloommap_stat(index) WHERE method OPERATOR(pg_catalog.=) 'bloommap'::pg_catalog.text
 ) sampled
 WHERE bytes IS NOT NULL;
 COMMENT ON VIEW bf_stat_indexes IS 'the state and use of each bloomfilter and bloommap index, with advice';
