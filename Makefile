@@ -2,7 +2,8 @@ EXTENSION = bloomfilter
 VERSION = 1.1.0
 MODULE_big = bloomfilter
 DATA = $(wildcard sql/install/*.sql)
-OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c))
+OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c src/*/*/*.c))
+EXTRA_CLEAN = $(OBJS:.o=.d)
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --encoding=UTF8 --no-locale --load-extension=bloomfilter
@@ -29,7 +30,8 @@ ifeq ($(wildcard $(PGXS)),)
 $(error PostgreSQL's server headers are missing: install them, or set PG_CONFIG)
 endif
 include $(PGXS)
-$(OBJS): $(wildcard src/*.h src/*/*.h)
+$(OBJS): override CFLAGS += -MMD -MP
+-include $(OBJS:.o=.d)
 endif
 
 .PHONY: $(SCRIPTED) dist

@@ -13,7 +13,7 @@
  * Stored shapes come from here.  A change to any result makes new filters
  * refuse to combine with old ones.
  */
-#include "core/block_rate.h"
+#include "core/estimate.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
  */
 #include <math.h>
 
-#include "core/block_rate.h"
+#include "core/estimate.h"
 #include "core/filter.h"
 
 static bool

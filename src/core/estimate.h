@@ -1,11 +1,30 @@
 /*
  * estimate.h
- *	  What the number of set cells says about a filter.  None of this reads its data.
+ *	  False-positive rates and numbers of keys, from a filter's shape or its bits.
  */
-#ifndef BF_ESTIMATE_H
-#define BF_ESTIMATE_H
+#ifndef BF_CORE_ESTIMATE_H
+#define BF_CORE_ESTIMATE_H
 
 #include "core/filter.h"
+
+/*
+ * block_rate.c: The false-positive rate of a blocked layer, and the shape that meets a given rate.
+ */
+
+typedef struct BfBlockDesign
+{
+	int block_shift;
+	int hashes;
+	double keys_per_block; /* the highest mean load that keeps the rate */
+} BfBlockDesign;
+
+extern double BfBlockRate(int block_shift, int hashes, double keys_per_block);
+extern BfBlockDesign BfDesignBlock(double fpr);
+extern double BfTextbookBits(double keys, double fpr);
+
+/*
+ * estimate.c: What the number of set cells says about a filter.  None of this reads its data.
+ */
 
 extern double BfExpectedFill(const BfKind *kind, const BfLayer *layer, double keys);
 extern double BfEstimateKeys(const BfKind *kind, const BfLayer *layer);

@@ -1,13 +1,17 @@
 /*
  * format.h
- *	  A filter's stored bytes, as docs/format.md describes them.
+ *	  A filter's bytes: our own format, Guava's and Parquet's.
+ */
+#ifndef BF_CORE_FORMAT_H
+#define BF_CORE_FORMAT_H
+
+#include "core/filter.h"
+
+/*
+ * format.c: A filter's stored bytes, as docs/format.md describes them.
  *
  * Functions that can refuse their input return the reason, or NULL if all is well.
  */
-#ifndef BF_FORMAT_H
-#define BF_FORMAT_H
-
-#include "core/filter.h"
 
 #define BF_FORMAT_VERSION 1
 
@@ -26,5 +30,31 @@ extern void BfAttachData(BfFilter *filter, const uint8_t *bytes);
 
 /* Both of the above, and every check of the data: for bytes from outside. */
 extern const char *BfValidate(BfFilter *filter, const uint8_t *bytes, size_t length);
+
+/*
+ * guava.c: The bytes of Guava's BloomFilter.writeTo(), to and from the classic kind.
+ */
+
+/* Plans the filter that the bytes describe.  Returns why they are refused, or NULL. */
+extern const char *BfGuavaReadHeader(BfFilter *filter, const uint8_t *bytes, size_t length);
+
+/* Fills the layer, once the caller has given it data. */
+extern void BfGuavaReadData(BfFilter *filter, const uint8_t *bytes);
+
+extern size_t BfGuavaSize(const BfFilter *filter);
+extern void BfGuavaWrite(const BfFilter *filter, uint8_t *bytes);
+
+/*
+ * parquet_bytes.c: A filter as it lies in a Parquet file, to and from the parquet kind.
+ */
+
+/* Plans the filter that the bytes describe.  Returns why they are refused, or NULL. */
+extern const char *BfParquetReadHeader(BfFilter *filter, const uint8_t *bytes, size_t length);
+
+/* Fills the layer, once the caller has given it data. */
+extern void BfParquetReadData(BfFilter *filter, const uint8_t *bytes, size_t length);
+
+extern size_t BfParquetSize(const BfFilter *filter);
+extern void BfParquetWrite(const BfFilter *filter, uint8_t *bytes);
 
 #endif

@@ -5,7 +5,7 @@
  * They are a strategy byte, the number of hashes, a 32-bit count of words and
  * the 64-bit words, all big-endian.
  */
-#include "core/guava.h"
+#include "core/format.h"
 
 #include "core/bytes.h"
 

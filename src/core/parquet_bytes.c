@@ -6,7 +6,7 @@
  * unions that each have one member today.  Thrift could spell that in other ways.  We take the
  * shortest, which is what writers produce, and so can give the same bytes back.
  */
-#include "core/parquet_bytes.h"
+#include "core/format.h"
 
 #include "core/split_block.h"
 

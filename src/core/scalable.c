@@ -8,7 +8,7 @@
  */
 #include <math.h>
 
-#include "core/block_rate.h"
+#include "core/estimate.h"
 #include "core/filter.h"
 #include "core/kernel.h"
 

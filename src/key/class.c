@@ -5,7 +5,7 @@
  * Values that are "=" must get the same bytes, on any machine and in any later
  * release.  docs/format.md is the specification.
  */
-#include "key/class.h"
+#include "key/key.h"
 
 #include <math.h>
 #include <sys/socket.h>
@@ -19,7 +19,6 @@
 #include "utils/uuid.h"
 
 #include "core/bytes.h"
-#include "key/string.h"
 
 #define CANONICAL_NAN UINT64CONST(0x7ff8000000000000)
 

@@ -8,7 +8,7 @@
  * before planning too, as is the key of an aggregate, whose call can take its collation from
  * another argument.
  */
-#include "key/collation.h"
+#include "key/key.h"
 
 #include "access/htup_details.h"
 #include "catalog/dependency.h"

@@ -2,7 +2,7 @@
  * encoder.c
  *	  Turns the keys of one call site or index into hashes.
  */
-#include "key/encoder.h"
+#include "key/key.h"
 
 #include "access/htup_details.h"
 #include "lib/stringinfo.h"
@@ -12,7 +12,6 @@
 #include "utils/typcache.h"
 
 #include "key/readings.h"
-#include "key/string.h"
 
 #define NULL_FIELD_LENGTH UINT32_MAX
 

@@ -2,7 +2,7 @@
  * equality.c
  *	  A 64-bit hash of any type that has a hash operator class, the same for equal values.
  */
-#include "key/equality.h"
+#include "key/key.h"
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"

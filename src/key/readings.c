@@ -11,7 +11,7 @@
 
 #include "utils/builtins.h"
 
-#include "key/string.h"
+#include "key/key.h"
 
 /* As decode(text, 'hex') takes it.  Before 16 the server cannot be asked without an error. */
 static bool

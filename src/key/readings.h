@@ -5,7 +5,7 @@
 #ifndef BF_READINGS_H
 #define BF_READINGS_H
 
-#include "key/class.h"
+#include "key/key.h"
 
 typedef struct BfValueReadings
 {

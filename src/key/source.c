@@ -2,15 +2,12 @@
  * source.c
  *	  The SQL types that can be keys, and the class that each belongs to.
  */
-#include "key/source.h"
+#include "key/key.h"
 
 #include "catalog/pg_type.h"
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-
-#include "key/class.h"
-#include "key/collation.h"
 
 typedef struct SourceDescriptor
 {

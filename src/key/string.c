@@ -2,7 +2,7 @@
  * string.c
  *	  Strings as keys: in UTF-8, without padding, or with letter case folded.
  */
-#include "key/string.h"
+#include "key/key.h"
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_conversion.h"

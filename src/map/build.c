@@ -19,7 +19,7 @@
 
 #include "map/keys.h"
 #include "map/segment.h"
-#include "store/extend.h"
+#include "page/page.h"
 
 /* Several times the keys of a heap page.  A repeat that slips through only wastes room. */
 #define RECENT 4096

@@ -6,7 +6,7 @@
 #define BF_MAP_DIRECTORY_H
 
 #include "map/shift.h"
-#include "store/metapage.h"
+#include "page/page.h"
 
 #define BF_MAP_METHOD "bloommap"
 

@@ -19,7 +19,7 @@
 #include "utils/tuplesort.h"
 
 #include "map/layer.h"
-#include "store/extend.h"
+#include "page/page.h"
 
 #define ENTRIES_PER_CELL 4
 

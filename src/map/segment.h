@@ -6,7 +6,7 @@
 #define BF_MAP_SEGMENT_H
 
 #include "map/directory.h"
-#include "store/spool.h"
+#include "page/page.h"
 
 /* For the spool.  Writing takes the rest of maintenance_work_mem. */
 extern size_t BfMapSpoolMemory(void);

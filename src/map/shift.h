@@ -7,8 +7,8 @@
 #ifndef BF_MAP_SHIFT_H
 #define BF_MAP_SHIFT_H
 
-#include "key/equality.h"
-#include "store/change.h"
+#include "key/key.h"
+#include "page/page.h"
 
 #define BF_MAP_BYTES (BLCKSZ - BF_BITS_OFFSET)
 #define BF_MAP_BITS (8 * BF_MAP_BYTES)

@@ -11,7 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "key/encoder.h"
+#include "key/key.h"
 #include "shared/grow.h"
 #include "shared/keys.h"
 

@@ -15,11 +15,10 @@
 #include "core/estimate.h"
 #include "core/format.h"
 #include "core/kernel.h"
-#include "key/source.h"
+#include "key/key.h"
 #include "shared/dump.h"
-#include "store/access.h"
-#include "store/memory.h"
-#include "type/datum.h"
+#include "catalog/catalog.h"
+#include "value/value.h"
 
 /* What the view reads of a filter, but at least one page of each layer. */
 #define SAMPLED_PAGES 24

@@ -5,7 +5,7 @@
 #ifndef BF_SHARED_META_H
 #define BF_SHARED_META_H
 
-#include "store/metapage.h"
+#include "page/page.h"
 
 #include "shared/options.h"
 

@@ -9,7 +9,7 @@
 #include "utils/inval.h"
 #include "utils/rls.h"
 
-#include "store/access.h"
+#include "catalog/catalog.h"
 
 static TableAmRoutine routine;
 

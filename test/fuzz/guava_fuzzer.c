@@ -2,7 +2,7 @@
  * guava_fuzzer.c
  *	  libFuzzer target for Guava's format.
  */
-#include "core/guava.h"
+#include "core/format.h"
 #include "use_filter.h"
 
 int

@@ -2,7 +2,7 @@
  * parquet_fuzzer.c
  *	  libFuzzer target for Parquet's format.
  */
-#include "core/parquet_bytes.h"
+#include "core/format.h"
 #include "use_filter.h"
 
 int

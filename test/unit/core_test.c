@@ -6,7 +6,6 @@
  */
 #include <math.h>
 
-#include "core/block_rate.h"
 #include "core/estimate.h"
 #include "tap.h"
 

@@ -1,0 +1,159 @@
+/*
+ * catalog.h
+ *	  The extension's own objects: recognising, opening, guarding and watching them.
+ */
+#ifndef BF_CATALOG_CATALOG_H
+#define BF_CATALOG_CATALOG_H
+
+#include "compat.h"
+
+#include <float.h>
+
+#include "access/reloptions.h"
+#include "nodes/pg_list.h"
+#include "pgstat.h"
+#include "utils/float.h"
+#include "utils/rel.h"
+
+#include "core/filter.h"
+
+/*
+ * objects.c: Finds the extension's own objects, whatever schema they are in.
+ */
+
+/* The type bloomfilter if this function of ours takes one, else InvalidOid. */
+extern Oid BfFilterTypeOf(Oid function);
+
+/* Does the SQL function run this C function?  Only a superuser can make it so. */
+extern bool BfFunctionIs(Oid function, PGFunction address);
+
+/*
+ * A function of ours in the schema of another, or InvalidOid before the update that
+ * brings it.  Until then anyone may take its name, so its address must match too.
+ */
+extern Oid BfSiblingFunction(Oid function, const char *name, const Oid *types, int count,
+							 PGFunction address);
+
+/*
+ * access.c: Opens the index that a user names: locks, privileges and partitions.
+ */
+
+/* Locks it and its table, if they exist. */
+extern void BfLockIndex(Oid index_id);
+
+extern bool BfIsOfMethod(Relation relation, const char *method);
+
+/* Raises an error unless it is of this access method, and the current user may consult it. */
+extern Relation BfOpenIndexAsUser(Oid index_id, const char *method);
+
+/*
+ * The OIDs of the indexes that hold its keys: itself, or those of the leaf
+ * partitions.  They and their tables are locked.
+ */
+extern List *BfLockLeafIndexes(Relation index);
+
+/* Opens one of those, unless it has been dropped. */
+extern Relation BfTryOpenLeaf(Oid index_id);
+
+/*
+ * For a set-returning function of an index, with a row for each of its leaves.  This
+ * makes the first call's set-up, tuple_desc included.  Returns NULL after the last.
+ */
+extern Relation BfNextLeaf(FunctionCallInfo fcinfo, const char *method);
+
+/* Raises an error for another session's temporary relation, or an unlogged one on a standby. */
+extern void BfCheckReadable(Relation relation);
+
+/* With AccessShareLock; NULL if it is gone, or getting that would mean waiting. */
+extern Relation BfOpenUnlessBusy(Oid id);
+
+/*
+ * The same, and NULL too unless the user may see this index or shared filter in a
+ * bf_stat view.  Release the lock on closing: a view may visit thousands.
+ */
+extern Relation BfOpenToWatch(Oid id);
+
+/*
+ * The option "fpr", of an index and of every other filter.
+ *
+ * The server would print an index option's lower bound as 0.000000, so it is
+ * registered without bounds, and amoptions checks them.
+ */
+
+/* It takes effect at the next build, so changing it need block nobody. */
+static inline void
+BfAddRateOption(relopt_kind kind, double usual)
+{
+	add_real_reloption(kind, "fpr", "False-positive rate", usual, -DBL_MAX, DBL_MAX,
+					   ShareUpdateExclusiveLock);
+}
+
+static inline void
+BfCheckRate(double fpr)
+{
+	if (!(fpr >= BF_MIN_FPR && fpr <= BF_MAX_FPR))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("fpr must be between 1e-9 and 0.5, not %s", float8out_internal(fpr)),
+				errhint("The false-positive rate is a fraction: write 0.01 for 1%%."));
+}
+
+/*
+ * rebuild.c: Keeps REINDEX CONCURRENTLY from breaking what names one of our indexes.
+ */
+
+extern void BfInitRebuildGuard(void);
+
+/* For ambulkdelete, which is the last that a concurrent rebuild lets us hear of it. */
+extern void BfGuardRebuild(Relation index);
+
+/* The gentlest command that can rebuild it, with the name qualified and quoted. */
+extern char *BfRebuildCommand(Relation index);
+
+/*
+ * watch.c: What the rows of bf_stat_indexes have in common, whatever the method.
+ */
+
+#define BF_DAMAGE_REASON "It is damaged, or its key type has changed"
+
+typedef struct BfIndexStat
+{
+	double live_rows; /* of its table; given */
+	bool known;       /* the rest */
+	int layers;
+	double keys;
+	double fpr;
+} BfIndexStat;
+
+/*
+ * Samples a valid index, and returns the reason to rebuild it or NULL.  Damage is such
+ * a reason and no error, so that one bad index does not hide the others.
+ */
+typedef const char *(*BfExaminer)(Relation index, BfIndexStat *stat);
+
+/*
+ * The body of a function from regclass to (bytes, layers, estimated_keys, live_rows,
+ * current_fpr, advice).  That is NULL for a relation that the view must not show.
+ */
+extern Datum BfIndexStatRow(FunctionCallInfo fcinfo, const char *method, BfExaminer examine);
+
+/*
+ * How often an index was asked, and how often it said "absent".
+ *
+ * Statistics of our own would need a preloaded library.  But the server's entry for
+ * an index has the counters of a table too, and never uses or shows them.  Two of
+ * those hold ours, and so are shared, saved and reset with idx_scan.  That itself
+ * will not do: release 1.0 counted probes in it, and no answers.
+ */
+
+static inline void
+BfCountProbe(Relation index, bool absent)
+{
+	/* This also gives the index an entry, unless nothing is being counted. */
+	pgstat_count_index_scan(index);
+	if (index->pgstat_info == NULL)
+		return;
+	PendingCount(index->pgstat_info, changed_tuples)++;
+	PendingCount(index->pgstat_info, tuples_hot_updated) += absent;
+}
+
+#endif

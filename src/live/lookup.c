@@ -1,0 +1,82 @@
+/*
+ * lookup.c
+ *	  Says when an index's answer can be trusted.
+ */
+#include "live/live.h"
+
+#include "access/htup_details.h"
+#include "access/xact.h"
+#include "catalog/index.h"
+#include "storage/proc.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
+
+/*
+ * The files that this transaction built with every row that any snapshot sees.  The
+ * catalogs cannot tell: ALTER TABLE can give an old file a new row in pg_index.
+ */
+static List *whole_builds;
+static LocalTransactionId builder;
+
+void
+BfNoteWholeBuild(Relation index)
+{
+	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+
+	if (builder != MyLocalTransactionId())
+		whole_builds = NIL;
+	builder = MyLocalTransactionId();
+	whole_builds = lappend_oid(lappend_oid(whole_builds, index->rd_rel->reltablespace),
+							   index->rd_rel->relfilenode);
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+HasWholeBuild(Relation index)
+{
+	for (int i = 0; builder == MyLocalTransactionId() && i < list_length(whole_builds); i += 2)
+		if (list_nth_oid(whole_builds, i) == index->rd_rel->reltablespace &&
+			list_nth_oid(whole_builds, i + 1) == index->rd_rel->relfilenode)
+			return true;
+	return false;
+}
+
+static bool
+SeesCommit(Snapshot snapshot, HeapTuple catalog_row)
+{
+	TransactionId writer = HeapTupleHeaderGetXmin(catalog_row->t_data);
+
+	return TransactionIdPrecedes(writer, snapshot->xmin) ||
+		   (!TransactionIdIsCurrentTransactionId(writer) && !XidInMVCCSnapshot(writer, snapshot));
+}
+
+/* REINDEX leaves the pg_index row alone, but gives the pg_class row a new file. */
+static bool
+SeesLastRebuild(Snapshot snapshot, Relation index)
+{
+	HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(RelationGetRelid(index)));
+	bool sees;
+
+	if (!HeapTupleIsValid(row))
+		return false;
+	sees = SeesCommit(snapshot, row);
+	ReleaseSysCache(row);
+	return sees;
+}
+
+bool
+BfIndexCovers(Relation index, Snapshot snapshot)
+{
+	/* A look-up that is spared takes no predicate lock, which would let write skew commit. */
+	if (IsolationIsSerializable() || snapshot->snapshot_type != SNAPSHOT_MVCC)
+		return false;
+	if (!index->rd_index->indisvalid || ReindexIsProcessingIndex(RelationGetRelid(index)))
+		return false;
+
+	/* A build keeps the rows that the primary's snapshots see, but knows nothing of a standby's. */
+	if (snapshot->takenDuringRecovery && !SeesLastRebuild(snapshot, index))
+		return false;
+
+	return SeesCommit(snapshot, index->rd_indextuple) || HasWholeBuild(index);
+}

@@ -1,0 +1,319 @@
+/*
+ * page.h
+ *	  Filters in WAL-logged pages.  See the README.
+ */
+#ifndef BF_PAGE_PAGE_H
+#define BF_PAGE_PAGE_H
+
+#include "compat.h"
+
+#include "access/genam.h"
+#include "storage/buffile.h"
+#include "storage/bufmgr.h"
+#include "utils/memdebug.h"
+#include "utils/rel.h"
+
+#include "core/filter.h"
+
+/*
+ * page.c: Pages of bits: their header, and how they are locked and checked.
+ *
+ * Functions with an "elevel" report damage at that level, and return NULL or
+ * InvalidBuffer if it is below ERROR.
+ */
+
+/* Bits start a cache line into the page, as pages themselves are aligned. */
+#define BF_BITS_OFFSET 64
+
+/* On disk, after the server's own header.  Zeros follow up to BF_BITS_OFFSET. */
+typedef struct BfBitPageHeader
+{
+	uint32 magic;
+	BlockNumber number; /* shows a page that was written to the wrong place */
+	uint64 owner[4];    /* zero at first; the relation's access method gives them meaning */
+} BfBitPageHeader;
+
+/* Says what is wrong with an index or a shared filter, and how to mend it. */
+extern void BfReportDamage(Relation relation, int elevel, const char *detail) pg_attribute_cold;
+
+/* Any page.  One that the server cannot read is always an error. */
+extern Buffer BfLockPage(Relation relation, BlockNumber number, int mode,
+						 BufferAccessStrategy strategy);
+
+extern Buffer BfLockBitPage(Relation relation, BlockNumber number, int mode,
+							BufferAccessStrategy strategy, int elevel);
+
+/* An empty bit page.  Its bits and owner words are all in the hole that WAL leaves out. */
+extern void BfInitBitPage(Page page, BlockNumber number);
+
+/*
+ * For each page that we change.  Valgrind cannot object when it is written out, as
+ * the server's own padding has to be excused there.
+ */
+#define BfCheckPageIsDefined(page) VALGRIND_CHECK_MEM_IS_DEFINED(page, BLCKSZ)
+
+/* Closes that hole, as must be done before either is set.  Returns false if it was closed. */
+static inline bool
+BfCloseHole(Page page)
+{
+	PageHeader header = (PageHeader) page;
+	bool was_open = header->pd_lower != header->pd_upper;
+
+	header->pd_lower = header->pd_upper;
+	return was_open;
+}
+
+static inline BfBitPageHeader *
+BfBitPageHeaderOf(Page page)
+{
+	return (BfBitPageHeader *) PageGetContents(page);
+}
+
+static inline uint8 *
+BfPageBits(Page page)
+{
+	return (uint8 *) page + BF_BITS_OFFSET;
+}
+
+/*
+ * metapage.c: Page 0 of a relation: a struct of its access method, versioned and checksummed.
+ */
+
+#define BF_META_PAGE 0
+
+/* The first field of every such struct.  The functions here fill it in. */
+typedef struct BfMetaHeader
+{
+	uint32 magic;
+	uint32 version;
+	uint64 checksum; /* of all that follows, so it also tells one state from another */
+} BfMetaHeader;
+
+/* The struct must have no padding, and static assertions on its offsets. */
+typedef struct BfMetaFormat
+{
+	uint32 magic;
+	uint32 version;
+	size_t size;
+} BfMetaFormat;
+
+/* Into an image of a page, which is initialised if it is all zeros. */
+extern void BfWriteMetaPage(Page page, const BfMetaFormat *format, const void *meta);
+
+/* Overwrites and logs it.  The caller must keep others from changing it since it was read. */
+extern void BfUpdateMetaPage(Relation relation, const BfMetaFormat *format, const void *meta);
+
+/*
+ * The struct as it is now, or NULL after damage was reported below ERROR.  It lives
+ * in rd_amcache, and must not be used after anything that can take a lock or read
+ * a catalog.
+ */
+extern const void *BfReadMetaPage(Relation relation, const BfMetaFormat *format, int elevel);
+
+/* For a relation that is emptied in place. */
+extern void BfForgetMetaPage(Relation relation);
+
+/*
+ * change.c: Changes some bytes of a bit page in place, and logs just those.
+ */
+
+#define BF_CHANGE_WORDS (BLCKSZ / 64)
+
+typedef struct BfPageChange
+{
+	Relation relation;
+	Buffer buffer;
+	Page page;
+	uint64 words_in_use[(BF_CHANGE_WORDS + 63) / 64]; /* the others below are undefined */
+	uint64 bytes_changed[BF_CHANGE_WORDS];
+} BfPageChange;
+
+/* The buffer must be locked exclusively.  Until BfEndChange() this is a critical section. */
+extern void BfBeginChange(BfPageChange *change, Relation relation, Buffer buffer);
+
+/* Returns false, and neither dirties nor logs the page, if no byte was noted. */
+extern bool BfEndChange(BfPageChange *change);
+
+/* Notes that the byte at this offset in the page is changed. */
+static inline void
+BfNoteByte(BfPageChange *change, uint32 offset)
+{
+	uint32 word = offset / 64;
+	uint64 *in_use = &change->words_in_use[word / 64];
+	uint64 earlier = (*in_use >> (word % 64) & 1) ? change->bytes_changed[word] : 0;
+
+	change->bytes_changed[word] = earlier | UINT64CONST(1) << (offset % 64);
+	*in_use |= UINT64CONST(1) << (word % 64);
+}
+
+/* Sets a bit, counted from the start of the page.  Returns whether it was clear. */
+static inline bool
+BfSetPageBit(BfPageChange *change, uint32 bit)
+{
+	uint8 *byte = (uint8 *) change->page + bit / 8;
+
+	if (*byte >> (bit % 8) & 1)
+		return false;
+	*byte |= 1 << (bit % 8);
+	BfNoteByte(change, bit / 8);
+	return true;
+}
+
+/* Overwrites bytes of the page, and notes those that differ.  NULL stands for zeros. */
+extern void BfSetPageBytes(BfPageChange *change, void *target, const void *source, size_t length);
+
+/*
+ * extend.c: Gives a relation more pages.
+ */
+
+/* Writes and logs a page at the end of a fork that nobody else can be extending. */
+extern void BfAppendPage(Relation relation, ForkNumber fork, const char *image,
+						 BufferAccessStrategy strategy);
+
+/*
+ * Makes the pages from "first" up to "end" empty bit pages, whatever a crash or an
+ * error has left in them.  The file must reach "first" at least, nobody may be
+ * using those pages, and the caller must keep others from extending it.
+ */
+extern void BfPreparePages(Relation relation, BlockNumber first, BlockNumber end);
+
+/*
+ * layer.c: A blocked layer that lies in a run of bit pages.
+ */
+
+/* On disk, in a metapage. */
+typedef struct BfPagedLayer
+{
+	uint64 capacity;
+	BlockNumber first_page;
+	uint32 blocks;  /* fills whole pages */
+	uint32 full_at; /* set bits in a page that call for the next layer */
+	uint8 block_shift;
+	uint8 hashes;
+	uint16 unused;
+} BfPagedLayer;
+
+/* The nth layer of a chain at this rate.  False if it would be too large. */
+extern bool BfPlanPagedLayer(BfPagedLayer *layer, BlockNumber first_page, uint64 capacity,
+							 double fpr, int nth);
+
+/* How many keys the layer after this one is to hold. */
+extern uint64 BfNextCapacity(const BfPagedLayer *layer);
+
+/* Sets a key's bits in the page that BfPlaceOf() names.  Returns whether any was clear. */
+extern bool BfAddToPage(BfPageChange *change, const BfPagedLayer *layer, uint64 hash);
+
+/* A damaged page is an error, or with "damaged" a warning that sets it and counts as "maybe". */
+extern bool BfLayersMayContain(Relation relation, const BfPagedLayer *layers, int count,
+							   uint64 hash, bool *damaged);
+
+/*
+ * Counts the bits of every "stride"th page into layer->set, scaled to the whole.
+ * If the layer has data they are copied too, and the stride must be 1.  Returns
+ * false after reporting damage at an "elevel" below ERROR.
+ */
+extern bool BfReadLayer(Relation relation, const BfPagedLayer *stored, BfLayer *layer,
+						BlockNumber stride, int elevel);
+
+static inline uint32
+BfBlocksPerPage(int block_shift)
+{
+	return (BLCKSZ - BF_BITS_OFFSET) >> (block_shift - 3);
+}
+
+static inline BlockNumber
+BfLayerPages(const BfPagedLayer *layer)
+{
+	return layer->blocks / BfBlocksPerPage(layer->block_shift);
+}
+
+static inline BlockNumber
+BfLayerEnd(const BfPagedLayer *layer)
+{
+	return layer->first_page + BfLayerPages(layer);
+}
+
+static inline size_t
+BfBitBytesPerPage(const BfPagedLayer *layer)
+{
+	return (size_t) BfBlocksPerPage(layer->block_shift) << (layer->block_shift - 3);
+}
+
+/* The layer's shape for the core, without data. */
+static inline BfLayer
+BfShapeOf(const BfPagedLayer *layer)
+{
+	return (BfLayer){.blocks = layer->blocks,
+					 .block_shift = layer->block_shift,
+					 .hashes = layer->hashes,
+					 .capacity = layer->capacity};
+}
+
+/* Where a hash's block lies. */
+typedef struct BfPlace
+{
+	BlockNumber page;
+	uint32 offset; /* from the start of the page */
+} BfPlace;
+
+static inline BfPlace
+BfPlaceOf(const BfPagedLayer *layer, uint64 hash)
+{
+	BfLayer shape = BfShapeOf(layer);
+	uint32 block = BfBlockOf(&shape, hash);
+	uint32 per_page = BfBlocksPerPage(layer->block_shift);
+
+	return (BfPlace){layer->first_page + block / per_page,
+					 BF_BITS_OFFSET + block % per_page * BfBlockBytes(&shape)};
+}
+
+/* That block as a layer of its own, for the kernels. */
+static inline BfLayer
+BfBlockAt(const BfPagedLayer *layer, Page page, BfPlace place)
+{
+	return (BfLayer){.data = (uint8 *) page + place.offset,
+					 .blocks = 1,
+					 .block_shift = layer->block_shift,
+					 .hashes = layer->hashes};
+}
+
+/*
+ * spool.c: Holds a build's hashes until their number, and so the filter's size, is known.
+ */
+
+/* Spilled hashes go to one of 2^n files, by their top bits. */
+#define BF_SPOOL_FILE_BITS 5
+
+typedef struct BfSpool
+{
+	uint64 total;
+	uint64 *hashes;
+	size_t count;
+	size_t room;
+	size_t most_room;
+	BufFile *files[1 << BF_SPOOL_FILE_BITS];
+} BfSpool;
+
+typedef void (*BfSpoolReader)(void *argument, const uint64 *hashes, size_t count);
+
+extern void BfInitSpool(BfSpool *spool, size_t memory);
+extern void BfSpoolAdd(BfSpool *spool, uint64 hash);
+
+/*
+ * Passes on every hash that, as a fraction of 2^64, lies between "low" and
+ * "high", and some others.  Nothing may be added afterwards.
+ */
+extern void BfSpoolRead(BfSpool *spool, double low, double high, BfSpoolReader reader,
+						void *argument);
+
+extern void BfEndSpool(BfSpool *spool);
+
+/*
+ * vacuum.c: The vacuum callbacks of an index of bits, each of which may belong to many rows.
+ */
+
+extern IndexBulkDeleteResult *BfBulkDelete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
+										   IndexBulkDeleteCallback callback, void *callback_state);
+extern IndexBulkDeleteResult *BfVacuumCleanup(IndexVacuumInfo *info, IndexBulkDeleteResult *stats);
+
+#endif

@@ -1,0 +1,37 @@
+/*
+ * explain.c
+ *	  Expressions as EXPLAIN prints them for the server's own nodes.
+ */
+#include "plan/scan/explain.h"
+
+#include "nodes/makefuncs.h"
+#include "utils/ruleutils.h"
+
+static char *
+Deparse(Node *expression, Plan *plan, List *ancestors, ExplainState *explain)
+{
+	/* A scan's columns can only be its table's. */
+	bool with_table = explain->verbose || ((Scan *) plan)->scanrelid == 0;
+
+	return deparse_expression(expression,
+							  set_deparse_context_plan(explain->deparse_cxt, plan, ancestors),
+							  with_table, false);
+}
+
+char *
+BfDeparseKey(List *columns, Plan *plan, List *ancestors, ExplainState *explain)
+{
+	char *text = Deparse((Node *) columns, plan, ancestors, explain);
+
+	return list_length(columns) > 1 ? psprintf("(%s)", text) : text;
+}
+
+void
+BfExplainConditions(const char *label, List *clauses, Plan *plan, List *ancestors,
+					ExplainState *explain)
+{
+	if (clauses != NIL)
+		ExplainPropertyText(label,
+							Deparse((Node *) make_ands_explicit(clauses), plan, ancestors, explain),
+							explain);
+}

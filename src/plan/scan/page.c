@@ -1,0 +1,130 @@
+/*
+ * page.c
+ *	  The rows of the page that a heap scan is on.
+ *
+ * This is the only file that knows the fields of HeapScanDesc.  On entering a page
+ * the heap lists its visible rows in rs_vistuples, checks them for serialization
+ * conflicts, and keeps the page pinned.  It then steps through the list with
+ * rs_cindex.  We read ahead in the list, and within a page do the stepping ourselves,
+ * leaving the scan as the heap would.  So the heap can go on from any row.
+ */
+#include "plan/scan/page.h"
+
+#include "access/heapam.h"
+#include "pgstat.h"
+#include "storage/bufmgr.h"
+#include "utils/snapmgr.h"
+
+bool
+BfScansByPage(Relation table, Snapshot snapshot)
+{
+	return table->rd_tableam == GetHeapamTableAmRoutine() && IsMVCCSnapshot(snapshot);
+}
+
+int
+BfListRows(BfRows *rows, TableScanDesc scan)
+{
+	const HeapScanDescData *heap = (const HeapScanDescData *) scan;
+	const int current = (int) heap->rs_cindex;
+	const int count = (int) heap->rs_ntuples - current;
+
+	if (!(scan->rs_flags & SO_ALLOW_PAGEMODE))
+		elog(ERROR, "heap scan does not go a page at a time");
+	rows->scan = scan;
+	rows->count = count;
+	for (int i = 0; i < count; i++)
+		rows->places[i] = (uint16) (current + i);
+	return current;
+}
+
+double
+BfRowsInTable(const BfRows *rows)
+{
+	const HeapScanDescData *heap = (const HeapScanDescData *) rows->scan;
+
+	return (double) heap->rs_nblocks * heap->rs_ntuples;
+}
+
+/* A constant "width" gets a loop of its own; 0 stands for any. */
+static pg_attribute_always_inline void
+ReadColumn(const BfRows *rows, AttrNumber column, int width, Datum *values, bool *nulls)
+{
+	const HeapScanDescData *heap = (const HeapScanDescData *) rows->scan;
+	TupleDesc descriptor = RelationGetDescr(rows->scan->rs_rd);
+	Page page = BufferGetPage(heap->rs_cbuf);
+	const int offset = TupleDescCompactAttr(descriptor, column - 1)->attcacheoff;
+	const int count = rows->count;
+
+	for (int i = 0; i < count; i++)
+	{
+		ItemId item = PageGetItemId(page, heap->rs_vistuples[rows->places[i]]);
+		HeapTupleHeader row = (HeapTupleHeader) PageGetItem(page, item);
+
+		if (width > 0 &&
+			likely(!(row->t_infomask & HEAP_HASNULL) && HeapTupleHeaderGetNatts(row) >= column))
+		{
+			values[i] = fetch_att((char *) row + row->t_hoff + offset, true, width);
+			nulls[i] = false;
+		}
+		else
+		{
+			HeapTupleData tuple = {.t_len = ItemIdGetLength(item), .t_data = row};
+
+			values[i] = heap_getattr(&tuple, column, descriptor, &nulls[i]);
+		}
+	}
+}
+
+void
+BfReadColumn(const BfRows *rows, AttrNumber column, Datum *values, bool *nulls)
+{
+	TupleDesc descriptor = RelationGetDescr(rows->scan->rs_rd);
+	const FormData_pg_attribute *attribute = TupleDescAttr(descriptor, column - 1);
+	bool in_fixed_place =
+		attribute->attbyval && TupleDescCompactAttr(descriptor, column - 1)->attcacheoff >= 0;
+
+	if (in_fixed_place && attribute->attlen == sizeof(int32))
+		ReadColumn(rows, column, sizeof(int32), values, nulls);
+	else if (in_fixed_place && attribute->attlen == sizeof(Datum))
+		ReadColumn(rows, column, sizeof(Datum), values, nulls);
+	else
+		ReadColumn(rows, column, 0, values, nulls);
+}
+
+/* Returns the number of steps.  seq_tup_read counts each, as if its row had been fetched. */
+static inline int
+StepTo(HeapScanDesc heap, int place)
+{
+	PgStat_TableStatus *statistics = heap->rs_base.rs_rd->pgstat_info;
+	int steps = place - (int) heap->rs_cindex;
+
+	Assert(steps >= 0);
+	heap->rs_cindex = place;
+	if (statistics)
+		PendingCount(statistics, tuples_returned) += steps;
+	return steps;
+}
+
+int
+BfFetchRow(const BfRows *rows, int nth, TupleTableSlot *slot)
+{
+	HeapScanDesc heap = (HeapScanDesc) rows->scan;
+	const int steps = StepTo(heap, rows->places[nth]);
+	const OffsetNumber line = heap->rs_vistuples[rows->places[nth]];
+	Page page = BufferGetPage(heap->rs_cbuf);
+	ItemId item = PageGetItemId(page, line);
+
+	heap->rs_ctup.t_data = (HeapTupleHeader) PageGetItem(page, item);
+	heap->rs_ctup.t_len = ItemIdGetLength(item);
+	ItemPointerSetOffsetNumber(&heap->rs_ctup.t_self, line);
+	ExecStoreBufferHeapTuple(&heap->rs_ctup, slot, heap->rs_cbuf);
+	return steps - 1;
+}
+
+int
+BfSkipRestOfPage(const BfRows *rows)
+{
+	HeapScanDesc heap = (HeapScanDesc) rows->scan;
+
+	return StepTo(heap, (int) heap->rs_ntuples - 1);
+}

@@ -1,0 +1,80 @@
+/*
+ * memory.c
+ *	  The core's filters in a process's own memory.
+ */
+#include "value/value.h"
+
+#include <sys/mman.h>
+
+#include "miscadmin.h"
+
+/* The narrowest block.  Aligned to it, a probe touches one cache line and not two. */
+#define DATA_ALIGNMENT 64
+
+#define HUGE_PAGE ((size_t) 2 << 20)
+
+void
+BfAdviseHugePages(void *memory, size_t length)
+{
+#ifdef MADV_HUGEPAGE
+	char *start = (char *) TYPEALIGN(HUGE_PAGE, memory);
+	char *end = (char *) TYPEALIGN_DOWN(HUGE_PAGE, (char *) memory + length);
+
+	if (start < end)
+		(void) madvise(start, end - start, MADV_HUGEPAGE);
+#endif
+}
+
+static uint8_t *
+AllocateData(size_t length)
+{
+	uint8 *data;
+
+	CHECK_FOR_INTERRUPTS();
+	data = (uint8 *) TYPEALIGN(DATA_ALIGNMENT, palloc(length + DATA_ALIGNMENT - 1));
+	BfAdviseHugePages(data, length);
+	return data;
+}
+
+static uint8_t *
+AllocateZeroed(size_t length)
+{
+	return memset(AllocateData(length), 0, length);
+}
+
+void
+BfAllocate(BfFilter *filter)
+{
+	for (int i = 0; i < filter->layer_count; i++)
+		filter->layers[i].data = AllocateZeroed(BfLayerBytes(filter->kind, &filter->layers[i]));
+}
+
+void
+BfCopy(BfFilter *copy, const BfFilter *original)
+{
+	*copy = *original;
+	for (int i = 0; i < copy->layer_count; i++)
+	{
+		BfLayer *layer = &copy->layers[i];
+		size_t length = BfLayerBytes(copy->kind, layer);
+
+		layer->data = memcpy(AllocateData(length), layer->data, length);
+	}
+}
+
+void
+BfAddHashes(BfFilter *filter, const BfHash *hashes, size_t count)
+{
+	for (size_t done = 0; done < count; done += BF_BATCH)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!BfAddAndGrow(filter, hashes + done, Min(count - done, BF_BATCH), AllocateZeroed))
+			ereport(
+				ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("scalable filter is full and cannot grow"),
+				errdetail(
+					"It has %d layers in %llu bytes. A value holds at most %d layers and 480 MiB.",
+					filter->layer_count, (unsigned long long) BfStoredSize(filter), BF_MAX_LAYERS),
+				errhint("Split the keys among several filters, or use a bloomfilter index."));
+	}
+}
