@@ -15,7 +15,6 @@
 #include "catalog/partition.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_inherits.h"
-#include "commands/defrem.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
@@ -96,14 +95,8 @@ BfLockIndex(Oid index_id)
 	LockRelationOid(index_id, AccessShareLock);
 }
 
-bool
-BfIsOfMethod(Relation relation, const char *method)
-{
-	return relation->rd_index != NULL && relation->rd_rel->relam == get_index_am_oid(method, true);
-}
-
 Relation
-BfOpenIndexAsUser(Oid index_id, const char *method)
+BfOpenIndexAsUser(Oid index_id, BfMethod method)
 {
 	Relation index;
 	Oid table;
@@ -113,10 +106,11 @@ BfOpenIndexAsUser(Oid index_id, const char *method)
 	if (index == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("index with OID %u does not exist", index_id));
-	if (!BfIsOfMethod(index, method))
+	if (!BfIsMethod(index->rd_rel->relam, method))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("\"%s\" is not a %s index", RelationGetRelationName(index), method),
-				errhint("Name an index made by CREATE INDEX ... USING %s.", method));
+				errmsg("\"%s\" is not a %s index", RelationGetRelationName(index),
+					   BfMethodName(method)),
+				errhint("Name an index made by CREATE INDEX ... USING %s.", BfMethodName(method)));
 
 	table = index->rd_index->indrelid;
 	if (!MaySelectIndexedColumns(index))
@@ -172,7 +166,7 @@ BfTryOpenLeaf(Oid index_id)
 }
 
 Relation
-BfNextLeaf(FunctionCallInfo fcinfo, const char *method)
+BfNextLeaf(FunctionCallInfo fcinfo, BfMethod method)
 {
 	FuncCallContext *calls;
 	Relation index = NULL;
@@ -214,6 +208,7 @@ BfOpenUnlessBusy(Oid id)
 	return relation;
 }
 
+/* Whether the current user may ask this index or shared filter about keys. */
 static bool
 MayProbe(Relation relation)
 {

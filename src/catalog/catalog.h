@@ -21,6 +21,24 @@
  * objects.c: Finds the extension's own objects, whatever schema they are in.
  */
 
+typedef enum BfMethod
+{
+	BF_METHOD_LIVE,
+	BF_METHOD_MAP,
+	BF_METHOD_SHARED
+} BfMethod;
+
+extern void BfListenForMethodChanges(void);
+
+/* As in CREATE ... USING. */
+extern const char *BfMethodName(BfMethod method);
+
+/* Takes a relam, which may be InvalidOid.  Cheap enough for each call of a function. */
+extern bool BfIsMethod(Oid relam, BfMethod method);
+
+/* Is it a member of the extension?  This scans pg_depend, so keep it off common paths. */
+extern bool BfIsOurFunction(Oid function);
+
 /* The type bloomfilter if this function of ours takes one, else InvalidOid. */
 extern Oid BfFilterTypeOf(Oid function);
 
@@ -34,6 +52,9 @@ extern bool BfFunctionIs(Oid function, PGFunction address);
 extern Oid BfSiblingFunction(Oid function, const char *name, const Oid *types, int count,
 							 PGFunction address);
 
+/* The name of a relation that the caller has locked, quoted for use in a command. */
+extern char *BfQualifiedName(Oid relation);
+
 /*
  * access.c: Opens the index that a user names: locks, privileges and partitions.
  */
@@ -41,10 +62,8 @@ extern Oid BfSiblingFunction(Oid function, const char *name, const Oid *types, i
 /* Locks it and its table, if they exist. */
 extern void BfLockIndex(Oid index_id);
 
-extern bool BfIsOfMethod(Relation relation, const char *method);
-
 /* Raises an error unless it is of this access method, and the current user may consult it. */
-extern Relation BfOpenIndexAsUser(Oid index_id, const char *method);
+extern Relation BfOpenIndexAsUser(Oid index_id, BfMethod method);
 
 /*
  * The OIDs of the indexes that hold its keys: itself, or those of the leaf
@@ -59,7 +78,7 @@ extern Relation BfTryOpenLeaf(Oid index_id);
  * For a set-returning function of an index, with a row for each of its leaves.  This
  * makes the first call's set-up, tuple_desc included.  Returns NULL after the last.
  */
-extern Relation BfNextLeaf(FunctionCallInfo fcinfo, const char *method);
+extern Relation BfNextLeaf(FunctionCallInfo fcinfo, BfMethod method);
 
 /* Raises an error for another session's temporary relation, or an unlogged one on a standby. */
 extern void BfCheckReadable(Relation relation);
@@ -101,7 +120,8 @@ BfCheckRate(double fpr)
  * rebuild.c: Keeps REINDEX CONCURRENTLY from breaking what names one of our indexes.
  */
 
-extern void BfInitRebuildGuard(void);
+/* For each relation that has just been created, from object_access_hook. */
+extern void BfGuardNewIndex(Relation relation);
 
 /* For ambulkdelete, which is the last that a concurrent rebuild lets us hear of it. */
 extern void BfGuardRebuild(Relation index);
@@ -122,38 +142,19 @@ typedef struct BfIndexStat
 	int layers;
 	double keys;
 	double fpr;
+	bool vacuum_helps; /* the reason calls for VACUUM and not for REINDEX */
 } BfIndexStat;
 
-/*
- * Samples a valid index, and returns the reason to rebuild it or NULL.  Damage is such
- * a reason and no error, so that one bad index does not hide the others.
- */
+/* Samples a valid index, and returns the reason why it needs attention or NULL. */
 typedef const char *(*BfExaminer)(Relation index, BfIndexStat *stat);
 
 /*
  * The body of a function from regclass to (bytes, layers, estimated_keys, live_rows,
  * current_fpr, advice).  That is NULL for a relation that the view must not show.
  */
-extern Datum BfIndexStatRow(FunctionCallInfo fcinfo, const char *method, BfExaminer examine);
+extern Datum BfIndexStatRow(FunctionCallInfo fcinfo, BfMethod method, BfExaminer examine);
 
-/*
- * How often an index was asked, and how often it said "absent".
- *
- * Statistics of our own would need a preloaded library.  But the server's entry for
- * an index has the counters of a table too, and never uses or shows them.  Two of
- * those hold ours, and so are shared, saved and reset with idx_scan.  That itself
- * will not do: release 1.0 counted probes in it, and no answers.
- */
-
-static inline void
-BfCountProbe(Relation index, bool absent)
-{
-	/* This also gives the index an entry, unless nothing is being counted. */
-	pgstat_count_index_scan(index);
-	if (index->pgstat_info == NULL)
-		return;
-	PendingCount(index->pgstat_info, changed_tuples)++;
-	PendingCount(index->pgstat_info, tuples_hot_updated) += absent;
-}
+/* counts.c: how often an index was asked, and how often it said "absent". */
+extern void BfCountProbe(Relation index, bool absent);
 
 #endif

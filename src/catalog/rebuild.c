@@ -13,18 +13,13 @@
 #include "access/relation.h"
 #include "access/table.h"
 #include "catalog/dependency.h"
-#include "catalog/objectaccess.h"
-#include "catalog/pg_am.h"
 #include "catalog/pg_depend.h"
-#include "commands/extension.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-static object_access_hook_type previous_object_access_hook;
-
+/* Finds an object whose stored expression has the index as a regclass constant. */
 static bool
 FindDependent(Oid index_id, ObjectAddress *dependent)
 {
@@ -51,13 +46,6 @@ FindDependent(Oid index_id, ObjectAddress *dependent)
 	return found;
 }
 
-static char *
-QualifiedName(Relation index)
-{
-	return quote_qualified_identifier(get_namespace_name(RelationGetNamespace(index)),
-									  RelationGetRelationName(index));
-}
-
 char *
 BfRebuildCommand(Relation index)
 {
@@ -65,7 +53,7 @@ BfRebuildCommand(Relation index)
 
 	return psprintf("REINDEX INDEX %s%s",
 					FindDependent(RelationGetRelid(index), &dependent) ? "" : "CONCURRENTLY ",
-					QualifiedName(index));
+					BfQualifiedName(RelationGetRelid(index)));
 }
 
 static void
@@ -79,7 +67,7 @@ RefuseIfNamed(Relation index)
 					   RelationGetRelationName(index), getObjectDescription(&dependent, false)),
 				errdetail("The new index would have another OID than the one stored there."),
 				errhint("Use a plain REINDEX, or name it there as %s::text::regclass.",
-						quote_literal_cstr(QualifiedName(index))));
+						quote_literal_cstr(BfQualifiedName(RelationGetRelid(index)))));
 }
 
 /*
@@ -135,37 +123,16 @@ TableOfUnreadyIndex(Oid index_id)
 	return table_id;
 }
 
-static bool
-IsOurMethod(Oid method)
+void
+BfGuardNewIndex(Relation relation)
 {
-	Oid extension = getExtensionOfObject(AccessMethodRelationId, method);
-
-	return OidIsValid(extension) && extension == get_extension_oid("bloomfilter", true);
-}
-
-static void
-CheckNewIndex(ObjectAccessType access, Oid catalog, Oid object, int column, void *argument)
-{
-	Relation relation;
-	Oid method;
+	Oid method = relation->rd_rel->relam;
 	Oid table_id;
 
-	if (previous_object_access_hook)
-		previous_object_access_hook(access, catalog, object, column, argument);
-	if (access != OAT_POST_CREATE || catalog != RelationRelationId || column != 0 ||
-		(relation = RelationIdGetRelation(object)) == NULL)
+	if (relation->rd_rel->relkind != RELKIND_INDEX ||
+		!(BfIsMethod(method, BF_METHOD_LIVE) || BfIsMethod(method, BF_METHOD_MAP)))
 		return;
-	method = relation->rd_rel->relkind == RELKIND_INDEX ? relation->rd_rel->relam : InvalidOid;
-	RelationClose(relation);
-
-	if (method >= FirstNormalObjectId && IsOurMethod(method) &&
-		OidIsValid(table_id = TableOfUnreadyIndex(object)))
+	table_id = TableOfUnreadyIndex(RelationGetRelid(relation));
+	if (OidIsValid(table_id))
 		CheckOriginals(table_id, method);
-}
-
-void
-BfInitRebuildGuard(void)
-{
-	previous_object_access_hook = object_access_hook;
-	object_access_hook = CheckNewIndex;
 }

@@ -11,14 +11,13 @@
 #include "key/key.h"
 
 #include "access/htup_details.h"
-#include "catalog/dependency.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_collation.h"
-#include "catalog/pg_proc.h"
-#include "commands/extension.h"
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
+
+#include "catalog/catalog.h"
 #include "utils/syscache.h"
 
 static bool
@@ -87,14 +86,6 @@ BfAggregateKeyCollation(FunctionCallInfo fcinfo)
 	return PG_GET_COLLATION();
 }
 
-static bool
-IsOurFunction(Oid function)
-{
-	Oid extension = getExtensionOfObject(ProcedureRelationId, function);
-
-	return OidIsValid(extension) && extension == get_extension_oid("bloomfilter", true);
-}
-
 static void
 CheckArguments(Oid function, List *arguments)
 {
@@ -116,7 +107,7 @@ CheckArguments(Oid function, List *arguments)
 		if (!IsA(argument, RowExpr) || ((RowExpr *) argument)->row_typeid != RECORDOID)
 			continue;
 		foreach (field, ((RowExpr *) argument)->args)
-			if (IsNondeterministic(exprCollation(lfirst(field))) && IsOurFunction(function))
+			if (IsNondeterministic(exprCollation(lfirst(field))) && BfIsOurFunction(function))
 				BfCheckCollation(exprCollation(lfirst(field)));
 	}
 }
@@ -128,7 +119,7 @@ CheckAggregate(Oid aggregate, List *arguments)
 
 	if (key && IsA(key, TargetEntry))
 		key = (Node *) ((TargetEntry *) key)->expr;
-	if (IsNondeterministic(exprCollation(key)) && IsOurFunction(aggregate))
+	if (IsNondeterministic(exprCollation(key)) && BfIsOurFunction(aggregate))
 		BfCheckCollation(exprCollation(key));
 	CheckArguments(aggregate, arguments);
 }

@@ -12,6 +12,7 @@
 #include "utils/syscache.h"
 
 #include "catalog/catalog.h"
+#include "live/live.h"
 
 uint64 bf_catalog_changes;
 

@@ -10,8 +10,6 @@
 /* Goes up with each change to a relation or a role. */
 extern uint64 bf_catalog_changes;
 
-extern void BfListenForChanges(void);
-
 /* Has a concurrent rebuild swapped this index out, or dropped it, under the caller? */
 extern bool BfWasReplaced(Oid index_id);
 

@@ -65,7 +65,7 @@ Recheck(IndexSite *site, const Circumstances *now)
 		site->replaced = now->index;
 		return;
 	}
-	index = BfOpenIndexAsUser(now->index, BF_INDEX_METHOD);
+	index = BfOpenIndexAsUser(now->index, BF_METHOD_LIVE);
 	BfInitIndexEncoder(&site->indexed, index, site->argument.home);
 	leaves = BfLockLeafIndexes(index);
 	site->complete = BfRowsElsewhere(index, leaves) == NULL;

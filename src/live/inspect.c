@@ -32,7 +32,7 @@ BF_FUNCTION(bf_index_info);
 Datum
 bf_index_info(PG_FUNCTION_ARGS)
 {
-	Relation index = BfNextLeaf(fcinfo, BF_INDEX_METHOD);
+	Relation index = BfNextLeaf(fcinfo, BF_METHOD_LIVE);
 	FuncCallContext *calls = SRF_PERCALL_SETUP();
 	BfIndexMeta meta;
 	BfFilter filter;
@@ -60,7 +60,7 @@ bf_index_snapshot(PG_FUNCTION_ARGS)
 	const char *elsewhere;
 
 	AcceptInvalidationMessages();
-	index = BfOpenIndexAsUser(PG_GETARG_OID(0), BF_INDEX_METHOD);
+	index = BfOpenIndexAsUser(PG_GETARG_OID(0), BF_METHOD_LIVE);
 	if (index->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("cannot take a snapshot of partitioned index \"%s\"",

@@ -19,8 +19,6 @@
  * meta.c: The metapage of a live filter.  See the README here.
  */
 
-#define BF_INDEX_METHOD "bloomfilter"
-
 /* On disk, version 1.  What is unused is zero. */
 typedef struct BfIndexMeta
 {
@@ -68,10 +66,14 @@ typedef struct BfOptions
 #define BF_PHASE_WRITE 3
 
 /* handler.c */
-extern void BfInitAccessMethod(void);
+extern void BfLiveDefineOptions(void);
+extern void BfLiveCheckNewIndex(Relation relation);
 extern void BfCostEstimate(struct PlannerInfo *root, struct IndexPath *path, double loop_count,
 						   Cost *startup_cost, Cost *total_cost, Selectivity *selectivity,
 						   double *correlation, double *pages);
+
+/* changes.c */
+extern void BfListenForChanges(void);
 
 /* build.c */
 extern IndexBuildResult *BfBuild(Relation table, Relation index, IndexInfo *info);

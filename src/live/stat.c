@@ -61,5 +61,5 @@ BF_FUNCTION(bloomfilter_index_stat);
 Datum
 bloomfilter_index_stat(PG_FUNCTION_ARGS)
 {
-	return BfIndexStatRow(fcinfo, BF_INDEX_METHOD, Examine);
+	return BfIndexStatRow(fcinfo, BF_METHOD_LIVE, Examine);
 }

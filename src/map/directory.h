@@ -8,8 +8,6 @@
 #include "map/shift.h"
 #include "page/page.h"
 
-#define BF_MAP_METHOD "bloommap"
-
 /* On disk.  A run of bit pages with entries of one segment. */
 typedef struct BfMapLayer
 {

@@ -22,6 +22,7 @@
 #include "key/key.h"
 #include "catalog/catalog.h"
 #include "plan/hazards.h"
+#include "plan/plan.h"
 #include "value/value.h"
 
 /* An empty filter of more bits than this is made when the plan runs. */
@@ -29,8 +30,6 @@
 
 extern PGDLLEXPORT Datum bf_create(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum bf_create_classic(PG_FUNCTION_ARGS);
-
-static planner_hook_type previous_planner_hook;
 
 /* The C function of bf_create() or bf_create_classic() if the call is of one, else NULL. */
 static PGFunction
@@ -150,17 +149,8 @@ BfCheckKeys(Query *query)
 	VisitCalls((Node *) query, NULL);
 }
 
-static PlannedStmt *
-VisitAndPlan(Query *query, const char *source, int options, ParamListInfo parameters)
+void
+BfPrepareQuery(Query *query)
 {
 	VisitCalls((Node *) query, query);
-	return (previous_planner_hook ? previous_planner_hook : standard_planner)(query, source,
-																			  options, parameters);
-}
-
-void
-BfInitType(void)
-{
-	previous_planner_hook = planner_hook;
-	planner_hook = VisitAndPlan;
 }

@@ -9,8 +9,6 @@
 
 #include "nodes/parsenodes.h"
 
-extern void BfInitType(void);
-
 /* Checks the collations of all keys, as is done for every query once the library is loaded. */
 extern void BfCheckKeys(Query *query);
 

@@ -21,13 +21,15 @@
 #include "catalog/pg_rewrite.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
-#include "commands/defrem.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
+
+#include "catalog/catalog.h"
+#include "shared/shared.h"
 
 /* A catalog whose rows belong to a table. */
 typedef struct Attachment
@@ -48,8 +50,6 @@ static const Attachment attachments[] = {
 
 static const Oid column_types[BF_SHARED_COLUMNS] = {INT8OID, BYTEAOID, TEXTOID};
 
-static object_access_hook_type previous_hook;
-
 /* Filters whose options this transaction has removed, to set them anew. */
 static List *redefined;
 
@@ -64,7 +64,7 @@ IsFilter(Oid id)
 		method = ((Form_pg_class) GETSTRUCT(row))->relam;
 		ReleaseSysCache(row);
 	}
-	return OidIsValid(method) && method == get_table_am_oid(BF_SHARED_METHOD, true);
+	return BfIsMethod(method, BF_METHOD_SHARED);
 }
 
 static void
@@ -210,11 +210,9 @@ CheckColumn(ObjectAccessType access, Oid id, int column)
 		BfRefuse(get_rel_name(id), "have other columns");
 }
 
-static void
-Guard(ObjectAccessType access, Oid catalog, Oid id, int column, void *argument)
+void
+BfGuardSharedFilters(ObjectAccessType access, Oid catalog, Oid id, int column, void *argument)
 {
-	if (previous_hook)
-		previous_hook(access, catalog, id, column, argument);
 	if (access != OAT_POST_CREATE && access != OAT_POST_ALTER && access != OAT_DROP)
 		return;
 
@@ -265,7 +263,5 @@ CheckRedefined(XactEvent event, void *argument)
 void
 BfInitGuard(void)
 {
-	previous_hook = object_access_hook;
-	object_access_hook = Guard;
 	RegisterXactCallback(CheckRedefined, NULL);
 }

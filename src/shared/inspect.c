@@ -249,7 +249,7 @@ static char *
 Advise(const BfShared *filter, const BfDump *dump, const Totals *totals)
 {
 	const BfSharedOptions *options = &filter->options;
-	const char *name = BfQualifiedName(filter->relation);
+	const char *name = BfQualifiedName(RelationGetRelid(filter->relation));
 	BfSharedOptions larger = *options;
 
 	if (dump->is_damaged || dump->meta.missing > 0)

@@ -27,7 +27,7 @@ bloomfilter_shared_handler(PG_FUNCTION_ARGS)
 bool
 BfIsSharedFilter(Relation relation)
 {
-	return relation->rd_tableam == &routine;
+	return BfIsMethod(relation->rd_rel->relam, BF_METHOD_SHARED);
 }
 
 static void

@@ -50,7 +50,6 @@ extern void BfGetOptions(Relation relation, BfSharedOptions *options);
 /* The command that gives a filter these options. */
 extern char *BfCommandToSet(Relation relation, const BfSharedOptions *options);
 
-extern char *BfQualifiedName(Relation relation);
 extern void BfKeyTypeOfDesign(const BfDesign *design, BfKeyType *type);
 
 /* The same but for case folding, which belongs to the database? */

@@ -13,12 +13,6 @@ typedef struct BfBuild BfBuild;
 
 extern const CustomScanMethods bf_build_methods;
 
-/* Counts the nodes set up, so that a plan without any need not be searched. */
-extern uint64 bf_builds_begun;
-
-/* Tells each node in the tree its join.  One that is not told only hands rows on. */
-extern void BfConnectBuilds(PlanState *top);
-
 /* NULL if it was not connected. */
 extern BfBuild *BfFindBuild(const EState *estate, int meeting_place);
 

@@ -17,7 +17,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "live/live.h"
+#include "catalog/catalog.h"
 #include "key/key.h"
 
 /* A probe takes about as long as one unit of a small scan's cost.  A few are always worth it. */
@@ -34,9 +34,7 @@ typedef struct ColumnMatch
 static bool
 IsFilter(const IndexOptInfo *index)
 {
-	/* The planner keeps this one callback, so telling costs no catalog look-up. */
-	return (void (*)(void)) index->amcostestimate == (void (*)(void)) BfCostEstimate &&
-		   !index->hypothetical;
+	return BfIsMethod(index->relam, BF_METHOD_LIVE) && !index->hypothetical;
 }
 
 bool

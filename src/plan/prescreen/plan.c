@@ -20,8 +20,6 @@
 
 #include "plan/paths.h"
 
-static create_upper_paths_hook_type previous_upper_paths_hook;
-
 static bool
 ScansBackward(const Path *scan, Plan *plan)
 {
@@ -149,20 +147,9 @@ UsesFilteredTable(const PlannerInfo *root)
 	return false;
 }
 
-static void
-AddPrescreens(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
-			  void *extra)
-{
-	if (previous_upper_paths_hook)
-		previous_upper_paths_hook(root, stage, input, output, extra);
-	if (stage != UPPERREL_FINAL || !bf_enable_prescreen || !UsesFilteredTable(root))
-		return;
-	BfReplaceScans(root, output, WrapScan);
-}
-
 void
-BfHookPrescreenPlanning(void)
+BfPlanPrescreens(PlannerInfo *root, RelOptInfo *final)
 {
-	previous_upper_paths_hook = create_upper_paths_hook;
-	create_upper_paths_hook = AddPrescreens;
+	if (UsesFilteredTable(root))
+		BfReplaceScans(root, final, WrapScan);
 }

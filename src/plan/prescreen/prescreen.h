@@ -15,6 +15,7 @@
 #include "nodes/pathnodes.h"
 
 #include "plan/paths.h"
+#include "plan/plan.h"
 
 /* When a filter's values can be had, and when they change. */
 typedef enum BfTiming
@@ -39,23 +40,10 @@ enum BfCheckItem
 #define BF_CHECK_VALUE(column) (BF_CHECK_SOURCE(column) + 1)
 #define BF_CHECK_PARAMETERS(columns) BF_CHECK_SOURCE(columns)
 
-/* init.c */
-extern bool bf_enable_prescreen;
-extern void BfInitPrescreen(void);
-
 /* match.c */
 extern bool BfHasFilter(const RelOptInfo *table);
 
 /* The checks that these RestrictInfos of a scan allow.  Adds their values to *values. */
 extern List *BfMatchFilters(PlannerInfo *root, const Path *scan, List *clauses, List **values);
-
-/* plan.c */
-extern void BfHookPrescreenPlanning(void);
-
-/* exec.c */
-extern const CustomScanMethods bf_prescreen_methods;
-
-/* spare.c */
-extern void BfHookPrescreenStart(void);
 
 #endif

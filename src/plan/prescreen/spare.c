@@ -28,7 +28,6 @@ typedef struct Forecast
 	List *idle_gathers;     /* of Plan */
 } Forecast;
 
-static ExecutorStart_hook_type previous_start_hook;
 static ExecProcNodeMtd run_gather;
 static ExecProcNodeMtd run_gather_merge;
 
@@ -191,13 +190,7 @@ WithholdWorkers(PlanState *node, void *idle_gathers)
 }
 
 static void
-StartAsUsual(QueryDesc *query, int eflags)
-{
-	(previous_start_hook ? previous_start_hook : standard_ExecutorStart)(query, eflags);
-}
-
-static void
-StartSparingly(QueryDesc *query, int eflags)
+StartWithForecast(QueryDesc *query, int eflags, ExecutorStart_hook_type start)
 {
 	PlannedStmt *statement = query->plannedstmt;
 	const int planned_flags = statement->jitFlags;
@@ -209,7 +202,7 @@ StartSparingly(QueryDesc *query, int eflags)
 		statement->jitFlags = JitFlagsFor(share * statement->planTree->total_cost, planned_flags);
 	PG_TRY();
 	{
-		StartAsUsual(query, eflags);
+		start(query, eflags);
 	}
 	PG_FINALLY();
 	{
@@ -222,21 +215,15 @@ StartSparingly(QueryDesc *query, int eflags)
 	list_free(forecast.idle_gathers);
 }
 
-static void
-Start(QueryDesc *query, int eflags)
+/* Calls "start", which is the rest of ExecutorStart(). */
+void
+BfStartSparingly(QueryDesc *query, int eflags, ExecutorStart_hook_type start)
 {
 	const PlannedStmt *statement = query->plannedstmt;
 
 	if ((statement->jitFlags != PGJIT_NONE || statement->parallelModeNeeded) &&
 		bf_enable_prescreen && !(eflags & EXEC_FLAG_EXPLAIN_ONLY) && !IsParallelWorker())
-		StartSparingly(query, eflags);
+		StartWithForecast(query, eflags, start);
 	else
-		StartAsUsual(query, eflags);
-}
-
-void
-BfHookPrescreenStart(void)
-{
-	previous_start_hook = ExecutorStart_hook;
-	ExecutorStart_hook = Start;
+		start(query, eflags);
 }

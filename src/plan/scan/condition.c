@@ -15,8 +15,7 @@
 static bool
 MatchCall(Oid function, List *arguments, BfCondition *condition)
 {
-	bool may_be_ours = function >= FirstNormalObjectId && list_length(arguments) == 2;
-	int filter = may_be_ours ? BfFilterArgument(function) : -1;
+	int filter = list_length(arguments) == 2 ? BfFilterArgument(function) : -1;
 	BfSource source;
 
 	if (filter < 0)

@@ -17,6 +17,8 @@
 #include "nodes/extensible.h"
 #include "nodes/pathnodes.h"
 
+#include "plan/plan.h"
+
 #define BF_SCAN_NAME "Bloom Scan"
 #define BF_BUILD_NAME "Bloom Build"
 
@@ -45,13 +47,6 @@ BfColumnOf(const Expr *expression)
 		expression = ((const RelabelType *) expression)->arg;
 	return IsA(expression, Var) ? Max(((const Var *) expression)->varattno, 0) : 0;
 }
-
-extern bool bf_enable_scan;
-extern bool bf_enable_join_filter;
-
-/* plan_scan.c */
-extern void BfOfferScansForJoins(PlannerInfo *root, RelOptInfo *table, const RangeTblEntry *entry);
-extern void BfPlanFilteredScans(PlannerInfo *root, RelOptInfo *final);
 
 /* plan_join.c */
 extern void BfPlanJoinFilters(PlannedStmt *statement, PlannerGlobal *global);
