@@ -42,7 +42,8 @@ open_sandbox() {
 	trap close_sandbox EXIT
 	trap 'exit 130' INT TERM
 	mkdir "$sandbox/source"
-	tar -c --exclude='*.o' --exclude=node_modules Makefile bloomfilter.control README.md clients docs expected sql src test |
+	touch "$sandbox/opened"
+	tar -c --exclude='*.[od]' --format=posix --exclude=node_modules Makefile bloomfilter.control README.md clients docs expected sql src test |
 		tar -x -C "$sandbox/source"
 	give_to_user "$sandbox"
 	cd "$sandbox/source"
@@ -94,13 +95,28 @@ copy_server() {
 	PATH=$bindir:$("$PG_CONFIG" --bindir):$PATH
 }
 
+# Objects are kept in .build/ of the checkout, apart for each server and set of options, so that
+# make compiles only what has changed since. The lock is for checks that run side by side.
+build_with_kept_objects() {
+	local kept
+	kept=$checkout/.build/$({ "$PG_CONFIG" --version --configure && echo "$*" && cat Makefile; } | cksum | tr -d ' ')
+	mkdir -p "$kept"
+	flock "$kept" cp -pR "$kept/." .
+	give_to_user .
+	quietly as_user make -j"$(nproc)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$sandbox/server" "$@"
+
+	# They are dated as of when the sources were copied, since those may have been edited meanwhile.
+	find src -name '*.[od]' -exec touch --reference="$sandbox/opened" {} +
+	find src -name '*.[od]' -exec flock "$kept" cp -p --parents --target-directory="$kept" {} +
+}
+
 # Builds the sources in the current directory into that copy. Arguments go to make.
 install_extension() {
 	built_against=$("$PG_CONFIG" --version)
 	echo "Building against $built_against"
 	copy_server
 	quietly as_user make clean PG_CONFIG="$PG_CONFIG"
-	quietly as_user make -j"$(nproc)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$sandbox/server" "$@"
+	build_with_kept_objects "$@"
 }
 
 # Takes the source of a helper for the server to load, and leaves the .so beside it.

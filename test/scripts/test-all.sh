@@ -19,4 +19,6 @@ printf '%s\n' ${CHECK:-$(basename -s .sh test/checks/*.sh | sort -r)} |
 for log in "$logs"/*; do
 	tail -n 1 "$log" | grep -q ' 0 failed' || printf '== %s failed\n%s\n' "${log##*/}" "$(tail -n 12 "$log")"
 done
-tail -qn 1 "$logs"/* | awk '{ passed += $1; failed += $3 } END { print passed " passed, " failed " failed"; exit failed > 0 }'
+grep -h '^SKIPPED: ' "$logs"/* || true
+tail -qn 1 "$logs"/* | awk '{ passed += $1; failed += $3; skipped += $5 }
+	END { print passed " passed, " failed " failed, " skipped " skipped"; exit failed > 0 }'
