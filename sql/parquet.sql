@@ -70,12 +70,16 @@ SELECT pg_temp.buffers('SELECT f @> 7 FROM stored') < 20 AS slices, pg_temp.buff
 SELECT count(*) FILTER (WHERE (f @> i) = (i > 0)) AS right_answers FROM stored, generate_series(-19, 20) i;
 DROP TABLE numbers, stored;
 
--- Cut, padded and foreign bytes.
+-- Bytes after the bitset are ignored, even those of another filter.
+SELECT bool_and(bf_to_parquet(bf_from_parquet(bytes || after, key_type)) = bytes) AS ignored
+FROM written, LATERAL (VALUES ('\x00'), ('\xff'), (bytes)) v(after);
+
+-- Cut and foreign bytes.
 SELECT bytes AS good FROM written WHERE bitset_bytes = 32 \gset
 SELECT damage, pg_temp.try(format('SELECT bf_from_parquet(%L, ''bigint'')', bytes))
 FROM (SELECT :'good'::bytea) s(good), LATERAL (VALUES
     ('empty', ''), ('cut in the size', '\x1580'), ('cut in the header', substr(good, 1, 14)), ('cut in the bitset', substr(good, 1, 46)),
-    ('padded', good || '\x00'), ('no header', substr(good, 16)), ('a file', 'PAR1' || good), ('our own', bf_create(9)::bytea),
+    ('no header', substr(good, 16)), ('a file', 'PAR1' || good), ('our own', bf_create(9)::bytea),
     ('size 0', set_byte(good, 1, 0)), ('size 16', set_byte(good, 1, 32)), ('negative size', set_byte(good, 1, 65)),
     ('long size', '\x15ffffffffff01'), ('padded size', '\x15c000' || substr(good, 3)), ('huge size', '\x15c0ffffff0f' || substr(good, 3)),
     ('algorithm', set_byte(good, 3, 44)), ('hash', set_byte(good, 7, 44)), ('compression', set_byte(good, 11, 44)),

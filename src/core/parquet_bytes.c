@@ -5,8 +5,13 @@
  * The bitset follows a BloomFilterHeader in Thrift's compact protocol: its size, then three
  * unions that each have one member today.  Thrift could spell that in other ways.  We take the
  * shortest, which is what writers produce, and so can give the same bytes back.
+ *
+ * Bytes after the bitset are ignored.  Files from before Parquet's format 2.10 record where a
+ * filter starts but not its length, so their readers have to pass more than the filter.
  */
 #include "core/format.h"
+
+#include <assert.h>
 
 #include "core/split_block.h"
 
@@ -27,7 +32,10 @@ static const char *const other_choice[CHOICES] = {
 
 static const char cut_header[] = "the header is cut short";
 
-/* Moves *at past the first field. */
+/*
+ * Reads the header's first field, the size of the bitset as a zigzag varint, and moves *at past
+ * it.  Returns why the bytes are refused, or NULL.
+ */
 static const char *
 ReadSize(const uint8_t *bytes, size_t length, size_t *at, uint64_t *size)
 {
@@ -76,8 +84,6 @@ BfParquetReadHeader(BfFilter *filter, const uint8_t *bytes, size_t length)
 		return "the header has an unknown field";
 	if (length - at < size)
 		return "the bitset is shorter than the header says";
-	if (length - at > size)
-		return "there are bytes after the end of the bitset";
 	if (!BfPlanShape(filter, &bf_parquet, BfSplitLayer((uint32_t) (size / BF_SPLIT_BLOCK_BYTES))))
 		return "the filter would be larger than 480 MiB";
 	return NULL;
@@ -89,16 +95,7 @@ BitsetBytes(const BfFilter *filter)
 	return BfLayerBytes(filter->kind, &filter->layers[0]);
 }
 
-void
-BfParquetReadData(BfFilter *filter, const uint8_t *bytes, size_t length)
-{
-	BfLayer *layer = &filter->layers[0];
-
-	memcpy(layer->data, bytes + length - BitsetBytes(filter), BitsetBytes(filter));
-	layer->set = BfCountBits(layer->data, BitsetBytes(filter));
-}
-
-/* Returns its length. */
+/* Writes at most MAX_HEADER_BYTES, and returns how many. */
 static size_t
 WriteHeader(const BfFilter *filter, uint8_t *bytes)
 {
@@ -121,6 +118,18 @@ BfParquetSize(const BfFilter *filter)
 	uint8_t header[MAX_HEADER_BYTES];
 
 	return WriteHeader(filter, header) + BitsetBytes(filter);
+}
+
+/* The bytes must have passed BfParquetReadHeader(), so their header is the one we would write. */
+void
+BfParquetReadData(BfFilter *filter, const uint8_t *bytes, size_t length)
+{
+	BfLayer *layer = &filter->layers[0];
+	size_t end = BfParquetSize(filter);
+
+	assert(end <= length);
+	memcpy(layer->data, bytes + end - BitsetBytes(filter), BitsetBytes(filter));
+	layer->set = BfCountBits(layer->data, BitsetBytes(filter));
 }
 
 void

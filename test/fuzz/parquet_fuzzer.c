@@ -18,10 +18,10 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t length)
 	GiveData(filter.kind, &filter.layers[0]);
 	BfParquetReadData(&filter, input, length);
 
-	output = Allocate(length);
-	assert(BfParquetSize(&filter) == length);
+	output = Allocate(BfParquetSize(&filter));
+	assert(BfParquetSize(&filter) <= length);
 	BfParquetWrite(&filter, output);
-	assert(memcmp(input, output, length) == 0);
+	assert(memcmp(input, output, BfParquetSize(&filter)) == 0);
 	free(output);
 
 	UseFilter(&filter);
