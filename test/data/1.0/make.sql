@@ -1,4 +1,4 @@
--- What the files here hold. test/tap/released.pl makes the same tables, and swaps the index files in.
+-- What the files here hold. test/tap/released_1_0.pl makes the same tables, and swaps the index files in.
 CREATE TABLE numbers (k bigint);
 CREATE INDEX numbers_bf ON numbers USING bloomfilter (k) WITH (capacity = 1);
 INSERT INTO numbers SELECT generate_series(1, 60000);
