@@ -1,5 +1,5 @@
 EXTENSION = bloomfilter
-VERSION = 1.1.0
+VERSION = 1.2.0
 MODULE_big = bloomfilter
 DATA = $(wildcard sql/install/*.sql)
 OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c src/*/*/*.c))

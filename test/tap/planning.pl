@@ -51,7 +51,7 @@ is(query($server, q{
 	DROP FUNCTION bloomfilter_for_workers}), 7, "a user's function is not taken for one that the update will bring");
 
 query($server, 'ALTER EXTENSION bloomfilter UPDATE');
-check_memory('catalog 1.1');
+check_memory('updated');
 
 cmp_ok(query($server, q{
 	CREATE FUNCTION fresh() RETURNS bool LANGUAGE plpgsql AS 'DECLARE f bloomfilter := bf_create(50000000); BEGIN RETURN f @> 1; END';

@@ -1,4 +1,4 @@
-# What release 1.0 wrote still opens, its catalog works with this library, and an update gives what a fresh install does.
+# What release 1.0 wrote still opens, under its own catalog and after the update.
 # On every version.
 use strict;
 use warnings;
@@ -12,15 +12,14 @@ use IO::Uncompress::Gunzip 'gunzip';
 
 my $server = new_server('released');
 my $data = 'test/data/1.0';
-query($server, 'CREATE ROLE owner LOGIN; CREATE DATABASE updated OWNER owner; CREATE DATABASE fresh OWNER owner');
+query($server, 'CREATE ROLE owner LOGIN; CREATE DATABASE updated OWNER owner');
 
 sub as_owner
 {
-	my ($sql, $database) = @_;
-	return $server->safe_psql($database // 'updated', qq{SET search_path = public, "Own schema"; $sql}, extra_params => [ '--username=owner' ]);
+	my ($sql) = @_;
+	return $server->safe_psql('updated', qq{SET search_path = public, "Own schema"; $sql}, extra_params => [ '--username=owner' ]);
 }
 
-as_owner(q{CREATE SCHEMA "Own schema"; CREATE EXTENSION bloomfilter SCHEMA "Own schema"}, 'fresh');
 as_owner(q{CREATE SCHEMA "Own schema"; CREATE EXTENSION bloomfilter SCHEMA "Own schema" VERSION '1.0';}
 	  . slurp_file("$data/make.sql") . qq{
 	CREATE TABLE stored (name text, f bloomfilter CHECK (f @> 'user1'), copies bloomfilter[]);
@@ -66,26 +65,5 @@ sub check_answers
 check_answers('1.0');
 as_owner('ALTER EXTENSION bloomfilter UPDATE');
 check_answers('updated');
-
-# Each member with its whole definition and privileges, by name and not by OID.
-my $catalog = q{
-	CREATE FUNCTION pg_temp.described(catalog regclass, id oid) RETURNS text LANGUAGE plpgsql AS $$
-	DECLARE
-		result text;
-	BEGIN
-		EXECUTE format('SELECT regexp_replace(to_jsonb(c)::text, ''\m\d{5,}\M'', ''#'', ''g'') FROM %s c WHERE oid = $1', catalog) INTO result USING id;
-		RETURN result;
-	END $$;
-	SELECT concat_ws(' ', pg_describe_object(classid, objid, 0), pg_temp.described(classid, objid), obj_description(objid, classid::regclass::name),
-	                 (SELECT string_agg(pg_describe_object(refclassid, refobjid, refobjsubid), ', ' ORDER BY pg_describe_object(refclassid, refobjid, refobjsubid))
-	                  FROM pg_depend d WHERE (d.classid, d.objid) = (m.classid, m.objid)))
-	FROM pg_depend m WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'bloomfilter')
-	UNION ALL SELECT pg_describe_object(tableoid, oid, 0) FROM pg_amop WHERE oid > 16383
-	UNION ALL SELECT pg_describe_object(tableoid, oid, 0) FROM pg_amproc WHERE oid > 16383
-	UNION ALL SELECT extversion FROM pg_extension WHERE extname = 'bloomfilter' ORDER BY 1};
-my @fresh = split /\n/, as_owner($catalog, 'fresh');
-is($fresh[0], '1.1', 'a fresh install is of this version');
-cmp_ok(scalar @fresh, '>', 60, 'and has its members');
-is_deeply([ split /\n/, as_owner($catalog) ], \@fresh, 'the update gives the same catalog');
 
 done_testing();

@@ -1,0 +1,59 @@
+\echo Use "ALTER EXTENSION bloomfilter UPDATE" to load this file. \quit
+
+-- The head of bloomfilter--1.2.sql says why names are written as they are.
+
+--
+-- The bloommap index
+--
+
+COMMENT ON FUNCTION bf_map_info(pg_catalog.regclass) IS
+    'the rate and state of a bloommap index, or of each of its partitions';
+COMMENT ON FUNCTION bloommap_stat(pg_catalog.regclass) IS
+    'samples a bloommap index for bf_stat_indexes';
+
+--
+-- Views for monitoring
+--
+
+CREATE FUNCTION bloomfilter_probe_counts(
+    index pg_catalog.regclass, OUT probes bigint, OUT absent bigint
+)
+    AS 'MODULE_PATHNAME'
+    LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION bloomfilter_probe_counts(pg_catalog.regclass) IS
+    'how often an index was asked, and how often it said "absent"';
+
+-- As first released, this view could bind to a user's functions and operators. Replacing it
+-- evaluates none of them, and keeps the grants and the views that are built on it.
+CREATE OR REPLACE VIEW bf_stat_indexes AS
+SELECT index, table_name, method, bytes, layers, estimated_keys, live_rows, current_fpr, probes, absent,
+       CASE WHEN method OPERATOR(pg_catalog.=) 'bloomfilter'::pg_catalog.text
+                 AND all_probes OPERATOR(pg_catalog.>=) 10000::numeric
+                 AND (all_absent OPERATOR(pg_catalog.*) 20::numeric) OPERATOR(pg_catalog.<) all_probes
+            THEN pg_catalog.format('Only %s of %s probes spared a scan: run DROP INDEX %s;', all_absent, all_probes,
+                                   (pg_catalog.pg_identify_object('pg_catalog.pg_class'::pg_catalog.regclass, root, 0)).identity)
+            ELSE advice
+       END AS advice
+FROM (
+    -- A partition's index cannot be dropped alone, so those of one parent are judged together.
+    SELECT *, pg_catalog.sum(probes) OVER (PARTITION BY root) AS all_probes,
+           pg_catalog.sum(absent) OVER (PARTITION BY root) AS all_absent
+    FROM (
+        SELECT c.oid::pg_catalog.regclass AS index, indrelid::pg_catalog.regclass AS table_name,
+               amname::pg_catalog.text AS method,
+               coalesce(pg_catalog.pg_partition_root(c.oid::pg_catalog.regclass),
+                        c.oid::pg_catalog.regclass)::pg_catalog.oid AS root,
+               probes, absent
+        FROM pg_catalog.pg_class c
+        JOIN pg_catalog.pg_index ON indexrelid OPERATOR(pg_catalog.=) c.oid
+        JOIN pg_catalog.pg_am am ON am.oid OPERATOR(pg_catalog.=) relam
+        CROSS JOIN bloomfilter_probe_counts(c.oid::pg_catalog.regclass)
+        WHERE relkind OPERATOR(pg_catalog.=) 'i'
+          AND amname OPERATOR(pg_catalog.=) ANY ('{bloomfilter,bloommap}'::pg_catalog.name[])
+    ) counted
+) indexes, LATERAL (
+    SELECT * FROM bloomfilter_index_stat(index) WHERE method OPERATOR(pg_catalog.=) 'bloomfilter'::pg_catalog.text
+    UNION ALL
+    SELECT * FROM bloommap_stat(index) WHERE method OPERATOR(pg_catalog.=) 'bloommap'::pg_catalog.text
+) sampled
+WHERE bytes IS NOT NULL;
