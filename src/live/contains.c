@@ -20,9 +20,9 @@
 #include "live/changes.h"
 #include "live/keys.h"
 #include "live/live.h"
-#include "live/reach.h"
 #include "catalog/catalog.h"
 
+/* What a check of privileges and partitions is good for.  Compared by memcmp(): no padding. */
 typedef struct Circumstances
 {
 	Oid index;
@@ -52,6 +52,7 @@ NewSite(FunctionCallInfo fcinfo)
 	return site;
 }
 
+/* Checks the privileges, and locks and lists the indexes that hold the keys. */
 static void
 Recheck(IndexSite *site, const Circumstances *now)
 {
@@ -85,6 +86,7 @@ IsReplaced(const IndexSite *site, Oid index_id)
 	return OidIsValid(site->replaced) && site->replaced == index_id;
 }
 
+/* Says "maybe" too if the index has been dropped, or may lack the key of a visible row. */
 static bool
 LeafMayContain(const IndexSite *site, Oid index_id, const BfReadings *key)
 {
@@ -93,7 +95,7 @@ LeafMayContain(const IndexSite *site, Oid index_id, const BfReadings *key)
 
 	if (index == NULL)
 		return true;
-	if (ActiveSnapshotSet() && BfIndexCovers(index, GetActiveSnapshot()))
+	if (ActiveSnapshotSet() && BfIndexCovers(index, GetActiveSnapshot()) && !BfIndexMayLag(index))
 	{
 		const BfIndexMeta *meta = BfReadMetaFor(index, &site->indexed, ERROR);
 

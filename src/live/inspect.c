@@ -15,7 +15,6 @@
 #include "catalog/catalog.h"
 #include "live/live.h"
 #include "live/keys.h"
-#include "live/reach.h"
 #include "value/value.h"
 
 static void

@@ -96,6 +96,10 @@ extern void BfGrow(Relation index, int layer_count);
  */
 extern bool BfIndexCovers(Relation index, Snapshot snapshot);
 
+/* lag.c and reach.c: two more reasons why an index may lack a row's key. */
+extern bool BfIndexMayLag(Relation index);
+extern const char *BfRowsElsewhere(Relation index, List *leaves);
+
 /* For a build that skipped no old version of a HOT update. */
 extern void BfNoteWholeBuild(Relation index);
 

@@ -2,7 +2,7 @@
  * reach.c
  *	  Whether an index knows of all the rows that a query on its table can return.
  */
-#include "live/reach.h"
+#include "live/live.h"
 
 #include "access/genam.h"
 #include "access/table.h"
@@ -16,7 +16,8 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-/* Citus lists them in a catalog of its own, with the table in the first column. */
+/* Citus lists its distributed tables in a catalog of its own, with the table in the first column.
+ */
 static bool
 IsDistributed(Oid table_id)
 {
@@ -88,6 +89,10 @@ CoversPartitions(Oid table_id, List *leaves)
 	return covers;
 }
 
+/*
+ * Why some rows may lie beyond "leaves", as a sentence, or NULL if none can.  The leaves
+ * come from BfLockLeafIndexes().
+ */
 const char *
 BfRowsElsewhere(Relation index, List *leaves)
 {
