@@ -43,9 +43,9 @@ BfPlanPagedLayer(BfPagedLayer *layer, BlockNumber first_page, uint64 capacity, d
 }
 
 uint64
-BfNextCapacity(const BfPagedLayer *layer)
+BfNextCapacity(uint64 capacity)
 {
-	return Max(2 * layer->capacity, Min(FAST_GROWTH * layer->capacity, FAST_GROWTH_UP_TO));
+	return Max(2 * capacity, Min(FAST_GROWTH * capacity, FAST_GROWTH_UP_TO));
 }
 
 bool

@@ -37,47 +37,75 @@ BfUpdateMetaPage(Relation relation, const BfMetaFormat *format, const void *meta
 	Buffer buffer = BfLockPage(relation, BF_META_PAGE, BUFFER_LOCK_EXCLUSIVE, NULL);
 	GenericXLogState *record = GenericXLogStart(relation);
 
-	BfWriteMetaPage(GenericXLogRegisterBuffer(record, buffer, 0), format, meta);
+	/* A crash can leave a page of zeros that WAL never mentioned, and that a standby lacks. */
+	int flags = PageIsNew(BufferGetPage(buffer)) ? GENERIC_XLOG_FULL_IMAGE : 0;
+
+	BfWriteMetaPage(GenericXLogRegisterBuffer(record, buffer, flags), format, meta);
 	GenericXLogFinish(record);
 	UnlockReleaseBuffer(buffer);
 }
 
-static const char *
-Check(const BfMetaHeader *meta, const BfMetaFormat *format)
+/*
+ * A pin is enough.  Whoever overlaps a change reads the old value, as if it had come just
+ * before, or else another, and then takes the lock.  Pinning is a memory barrier.
+ */
+uint64
+BfMetaChecksum(Relation relation)
 {
-	if (meta->magic != format->magic)
+	Buffer buffer = BfPinPage(relation, BF_META_PAGE, NULL);
+	uint64 checksum = ((volatile BfMetaHeader *) PageGetContents(BufferGetPage(buffer)))->checksum;
+
+	ReleaseBuffer(buffer);
+	return checksum;
+}
+
+/* Finds the format of the page's version.  Returns what is wrong, or NULL. */
+static const char *
+Check(const BfMetaHeader *meta, const BfMetaFormat **format)
+{
+	if (meta->magic != (*format)->magic)
 		return "Its first page is not a metapage.";
-	if (meta->version != format->version)
-		return "The version of its metapage is unknown.";
-	if (meta->checksum != Checksum(meta, format))
+	while (meta->version != (*format)->version)
+		if ((*format = (*format)->older) == NULL)
+			return "The version of its metapage is unknown. If a later release of the extension "
+				   "wrote it, connect again to load that.";
+	if (meta->checksum != Checksum(meta, *format))
 		return "Its metapage is damaged.";
 	return NULL;
+}
+
+bool
+BfCopyMetaPage(Relation relation, const BfMetaFormat *format, void *copy, int elevel)
+{
+	Buffer buffer = BfLockPage(relation, BF_META_PAGE, BUFFER_LOCK_SHARE, NULL);
+	const BfMetaHeader *stored = (const BfMetaHeader *) PageGetContents(BufferGetPage(buffer));
+	const BfMetaFormat *found = format;
+	const char *problem = Check(stored, &found);
+
+	if (problem == NULL)
+	{
+		memcpy(copy, stored, found->size);
+		memset((char *) copy + found->size, 0, format->size - found->size);
+	}
+	UnlockReleaseBuffer(buffer);
+	if (problem != NULL)
+		BfReportDamage(relation, elevel, problem);
+	return problem == NULL;
 }
 
 const void *
 BfReadMetaPage(Relation relation, const BfMetaFormat *format, int elevel)
 {
-	Buffer buffer = BfLockPage(relation, BF_META_PAGE, BUFFER_LOCK_SHARE, NULL);
-	const BfMetaHeader *stored = (const BfMetaHeader *) PageGetContents(BufferGetPage(buffer));
 	const BfMetaHeader *cached = relation->rd_amcache;
-	const char *problem = NULL;
+	PGAlignedBlock copy;
 
-	/* The page is always read.  The cache only spares copying and checking it again. */
-	if (unlikely(cached == NULL || cached->checksum != stored->checksum))
-	{
-		problem = Check(stored, format);
-		if (problem == NULL && cached == NULL)
-			relation->rd_amcache = MemoryContextAlloc(
-				relation->rd_index ? relation->rd_indexcxt : CacheMemoryContext, format->size);
-		if (problem == NULL)
-			memcpy(relation->rd_amcache, stored, format->size);
-	}
-	UnlockReleaseBuffer(buffer);
-
-	if (likely(problem == NULL))
-		return relation->rd_amcache;
-	BfReportDamage(relation, elevel, problem);
-	return NULL;
+	if (likely(cached != NULL && cached->checksum == BfMetaChecksum(relation)))
+		return cached;
+	if (!BfCopyMetaPage(relation, format, copy.data, elevel))
+		return NULL;
+	if (cached == NULL)
+		relation->rd_amcache = MemoryContextAlloc(CacheMemoryContext, format->size);
+	return memcpy(relation->rd_amcache, copy.data, format->size);
 }
 
 void

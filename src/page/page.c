@@ -14,6 +14,16 @@ StaticAssertDecl(HEADER_START == 24 && offsetof(BfBitPageHeader, number) == 4 &&
 					 HEADER_START + sizeof(BfBitPageHeader) == BF_BITS_OFFSET,
 				 "the header of a bit page is on disk");
 
+/*
+ * An index's stamp is part of the magic number.  So a damaged stamp cannot make a page count
+ * as empty, and a library that knows of no stamps refuses a page that was used again.
+ */
+static inline uint32
+MagicFor(const BfBitPageHeader *header)
+{
+	return BITS_MAGIC + (uint32) header->owner[BF_INDEX_STAMP_WORD];
+}
+
 static int
 HintAtRepair(Relation relation)
 {
@@ -48,7 +58,7 @@ AdviseRepair(void *relation)
 }
 
 Buffer
-BfLockPage(Relation relation, BlockNumber number, int mode, BufferAccessStrategy strategy)
+BfPinPage(Relation relation, BlockNumber number, BufferAccessStrategy strategy)
 {
 	ErrorContextCallback advice = {
 		.previous = error_context_stack, .callback = AdviseRepair, .arg = relation};
@@ -57,6 +67,14 @@ BfLockPage(Relation relation, BlockNumber number, int mode, BufferAccessStrategy
 	error_context_stack = &advice;
 	buffer = ReadBufferExtended(relation, MAIN_FORKNUM, number, RBM_NORMAL, strategy);
 	error_context_stack = advice.previous;
+	return buffer;
+}
+
+Buffer
+BfLockPage(Relation relation, BlockNumber number, int mode, BufferAccessStrategy strategy)
+{
+	Buffer buffer = BfPinPage(relation, number, strategy);
+
 	LockBuffer(buffer, mode);
 	return buffer;
 }
@@ -69,7 +87,7 @@ BfLockBitPage(Relation relation, BlockNumber number, int mode, BufferAccessStrat
 	const BfBitPageHeader *header = BfBitPageHeaderOf(BufferGetPage(buffer));
 
 	/* Every page in use was initialised, so a page of zeros is damage too. */
-	if (likely(header->magic == BITS_MAGIC && header->number == number))
+	if (likely(header->magic == MagicFor(header) && header->number == number))
 		return buffer;
 	UnlockReleaseBuffer(buffer);
 	BfReportDamage(relation, elevel, psprintf("Its page %u is damaged.", number));
@@ -82,4 +100,15 @@ BfInitBitPage(Page page, BlockNumber number)
 	PageInit(page, BLCKSZ, 0);
 	*BfBitPageHeaderOf(page) = (BfBitPageHeader){.magic = BITS_MAGIC, .number = number};
 	((PageHeader) page)->pd_lower = HEADER_START + offsetof(BfBitPageHeader, owner);
+}
+
+void
+BfInitStampedPage(Relation relation, Page page, BlockNumber number, uint64 stamp)
+{
+	BfInitBitPage(page, number);
+	if (stamp == 0)
+		return;
+	*BfStampOf(relation, page) = stamp;
+	BfBitPageHeaderOf(page)->magic = MagicFor(BfBitPageHeaderOf(page));
+	((PageHeader) page)->pd_lower = BF_BITS_OFFSET;
 }

@@ -37,6 +37,7 @@ typedef struct BfBitPageHeader
 extern void BfReportDamage(Relation relation, int elevel, const char *detail) pg_attribute_cold;
 
 /* Any page.  One that the server cannot read is always an error. */
+extern Buffer BfPinPage(Relation relation, BlockNumber number, BufferAccessStrategy strategy);
 extern Buffer BfLockPage(Relation relation, BlockNumber number, int mode,
 						 BufferAccessStrategy strategy);
 
@@ -45,6 +46,9 @@ extern Buffer BfLockBitPage(Relation relation, BlockNumber number, int mode,
 
 /* An empty bit page.  Its bits and owner words are all in the hole that WAL leaves out. */
 extern void BfInitBitPage(Page page, BlockNumber number);
+
+/* The same as a page of the run with this stamp.  Only its bits are in the hole. */
+extern void BfInitStampedPage(Relation relation, Page page, BlockNumber number, uint64 stamp);
 
 /*
  * For each page that we change.  Valgrind cannot object when it is written out, as
@@ -67,6 +71,15 @@ static inline BfBitPageHeader *
 BfBitPageHeaderOf(Page page)
 {
 	return (BfBitPageHeader *) PageGetContents(page);
+}
+
+/* Released formats left different owner words free: an index's stamp is in the last. */
+#define BF_INDEX_STAMP_WORD 3
+
+static inline uint64 *
+BfStampOf(Relation relation, Page page)
+{
+	return &BfBitPageHeaderOf(page)->owner[relation->rd_index ? BF_INDEX_STAMP_WORD : 0];
 }
 
 static inline uint8 *
@@ -95,6 +108,7 @@ typedef struct BfMetaFormat
 	uint32 magic;
 	uint32 version;
 	size_t size;
+	const struct BfMetaFormat *older; /* an earlier version that is still read, and no larger */
 } BfMetaFormat;
 
 /* Into an image of a page, which is initialised if it is all zeros. */
@@ -103,10 +117,18 @@ extern void BfWriteMetaPage(Page page, const BfMetaFormat *format, const void *m
 /* Overwrites and logs it.  The caller must keep others from changing it since it was read. */
 extern void BfUpdateMetaPage(Relation relation, const BfMetaFormat *format, const void *meta);
 
+/* Tells whether it has changed, more cheaply than reading it. */
+extern uint64 BfMetaChecksum(Relation relation);
+
 /*
- * The struct as it is now, or NULL after damage was reported below ERROR.  It lives
- * in rd_amcache, and must not be used after anything that can take a lock or read
- * a catalog.
+ * Checks and copies the struct.  One of an older version is followed by zeros.  Returns
+ * false after reporting damage below ERROR.
+ */
+extern bool BfCopyMetaPage(Relation relation, const BfMetaFormat *format, void *copy, int elevel);
+
+/*
+ * The same with a copy in rd_amcache, or NULL.  That must not be used after anything
+ * that can take a lock or read a catalog.
  */
 extern const void *BfReadMetaPage(Relation relation, const BfMetaFormat *format, int elevel);
 
@@ -163,12 +185,30 @@ BfSetPageBit(BfPageChange *change, uint32 bit)
 extern void BfSetPageBytes(BfPageChange *change, void *target, const void *source, size_t length);
 
 /*
- * extend.c: Gives a relation more pages.
+ * run.c: Runs of pages, and the stamps that let them be used again.  See the README.
  */
 
-/* Writes and logs a page at the end of a fork that nobody else can be extending. */
-extern void BfAppendPage(Relation relation, ForkNumber fork, const char *image,
-						 BufferAccessStrategy strategy);
+/* On disk.  The pages of one layer. */
+typedef struct BfRun
+{
+	uint64 stamp; /* higher than that of any run that had one of these pages before */
+	BlockNumber first_page;
+	BlockNumber pages;
+} BfRun;
+
+/* What a page is to someone who expects it to be in a run with a certain stamp. */
+typedef enum BfPageState
+{
+	BF_PAGE_CURRENT,
+	BF_PAGE_EMPTY, /* the run has not written it yet, so its bits mean nothing */
+	BF_PAGE_REUSED /* a later run has it: the caller's copy of the metapage is outdated */
+} BfPageState;
+
+/* A step takes about a millisecond, which is how long it keeps other writers waiting. */
+#define BF_PAGES_PER_STEP 32
+
+/* The lowest gap of this size, which may reach past the end of the file.  Sorts "taken". */
+extern BlockNumber BfFindRoom(BfRun *taken, int count, BlockNumber pages);
 
 /*
  * Makes the pages from "first" up to "end" empty bit pages, whatever a crash or an
@@ -176,6 +216,33 @@ extern void BfAppendPage(Relation relation, ForkNumber fork, const char *image,
  * using those pages, and the caller must keep others from extending it.
  */
 extern void BfPreparePages(Relation relation, BlockNumber first, BlockNumber end);
+
+/*
+ * The same for at most one step from *prepared_pages, which it advances.  The caller then
+ * records that in the metapage.  Returns whether all pages up to "end" are prepared.
+ */
+extern bool BfPrepareStep(Relation relation, BlockNumber *prepared_pages, BlockNumber end);
+
+/* Writes and logs a page at the end of a fork that nobody else can be extending. */
+extern void BfAppendPage(Relation relation, ForkNumber fork, const char *image,
+						 BufferAccessStrategy strategy);
+
+/* Writes and logs a page that exists, without reading it. */
+extern void BfOverwritePage(Relation relation, BlockNumber number, const char *image,
+							BufferAccessStrategy strategy);
+
+/* Makes a BF_PAGE_EMPTY page, locked exclusively, a current one with no bits set. */
+extern void BfStampPage(Relation relation, Buffer buffer, uint64 stamp);
+
+static inline BfPageState
+BfCheckStamp(Relation relation, Page page, uint64 stamp)
+{
+	uint64 found = *BfStampOf(relation, page);
+
+	if (likely(found == stamp))
+		return BF_PAGE_CURRENT;
+	return found < stamp ? BF_PAGE_EMPTY : BF_PAGE_REUSED;
+}
 
 /*
  * layer.c: A blocked layer that lies in a run of bit pages.
@@ -197,8 +264,8 @@ typedef struct BfPagedLayer
 extern bool BfPlanPagedLayer(BfPagedLayer *layer, BlockNumber first_page, uint64 capacity,
 							 double fpr, int nth);
 
-/* How many keys the layer after this one is to hold. */
-extern uint64 BfNextCapacity(const BfPagedLayer *layer);
+/* How many keys the layer after one of this capacity is to hold. */
+extern uint64 BfNextCapacity(uint64 capacity);
 
 /* Sets a key's bits in the page that BfPlaceOf() names.  Returns whether any was clear. */
 extern bool BfAddToPage(BfPageChange *change, const BfPagedLayer *layer, uint64 hash);
