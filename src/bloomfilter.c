@@ -89,8 +89,8 @@ StartExecutor(QueryDesc *query, int eflags)
 {
 	uint64 builds_before = bf_builds_begun;
 
-	BfStartSparingly(query, eflags,
-					 previous_executor_start ? previous_executor_start : standard_ExecutorStart);
+	BfStartWithForecast(query, eflags,
+						previous_executor_start ? previous_executor_start : standard_ExecutorStart);
 	if (bf_builds_begun != builds_before && bf_enable_join_filter)
 		BfConnectBuilds(query->planstate);
 }

@@ -84,6 +84,14 @@
 	vac_update_relstats(table, pages, rows, 0, false, xid, multi, false)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define IsRightSemiOrAnti(type) ((type) == JOIN_RIGHT_SEMI || (type) == JOIN_RIGHT_ANTI)
+#elif PG_VERSION_NUM >= 160000
+#define IsRightSemiOrAnti(type) ((type) == JOIN_RIGHT_ANTI)
+#else
+#define IsRightSemiOrAnti(type) false
+#endif
+
 /* Added by the minor releases of August 2024. */
 #include "utils/guc.h"
 #ifndef GUC_ALLOW_IN_PARALLEL

@@ -4,7 +4,7 @@
  */
 #include "plan/plan.h"
 
-#include "plan/join/build.h"
+#include "plan/scan/scan.h"
 
 bool bf_enable_prescreen = true;
 bool bf_enable_scan = true;

@@ -23,7 +23,7 @@ extern void BfPrepareQuery(Query *query);
 /* prescreen/ */
 extern const CustomScanMethods bf_prescreen_methods;
 extern void BfPlanPrescreens(PlannerInfo *root, RelOptInfo *final);
-extern void BfStartSparingly(QueryDesc *query, int eflags, ExecutorStart_hook_type start);
+extern void BfStartWithForecast(QueryDesc *query, int eflags, ExecutorStart_hook_type start);
 
 /* scan/ */
 extern void BfOfferScansForJoins(PlannerInfo *root, RelOptInfo *table, const RangeTblEntry *entry);
@@ -36,7 +36,7 @@ typedef struct BfJoinPlanning
 {
 	struct BfJoinPlanning *outer; /* planning can call a function that plans statements too */
 	PlannerGlobal *global;        /* NULL until the top level is planned */
-	bool in_doubt;
+	bool unsafe;                  /* some level rules join filters out */
 } BfJoinPlanning;
 
 extern void BfBeginJoinPlanning(BfJoinPlanning *planning);

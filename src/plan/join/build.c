@@ -1,23 +1,22 @@
 /*
  * build.c
- *	  Runs a Bloom Build: hands a Hash its rows, and keeps the hashes of their keys.
+ *	  Runs a Bloom Build, which passes rows on to a Hash and keeps the hashes of their keys.
  */
-#include "plan/join/build.h"
+#include "plan/join/join.h"
 
 #include "executor/hashjoin.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/memutils.h"
 
-#include "plan/scan/explain.h"
-#include "plan/join/key.h"
+#include "plan/scan/scan.h"
 #include "plan/join/key_set.h"
 
 /* The server sums these two counters over parallel workers, and has no use for them here. */
 #define FILTERS_BUILT(instrument) ((instrument)->nfiltered2)
 #define FILTER_BYTES(instrument) ((instrument)->ntuples2)
 
-struct BfBuild
+struct BfJoinBuild
 {
 	CustomScanState base;
 	const HashJoinState *join; /* NULL unless connected */
@@ -29,6 +28,7 @@ struct BfBuild
 
 uint64 bf_builds_begun;
 
+/* The node only passes rows on until BfConnectBuilds() has told it its join. */
 static void
 Begin(CustomScanState *node, EState *estate, int eflags)
 {
@@ -43,17 +43,21 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 }
 
 static void
-StartAfresh(BfBuild *build)
+ForgetKeys(BfJoinBuild *build)
 {
 	if (build->join)
 		BfResetKeySet(&build->keys);
 	build->finished = false;
 }
 
+/*
+ * Returns the input's next row, and notes its key.  At the end a parallel process publishes
+ * its keys.
+ */
 static TupleTableSlot *
 Next(CustomScanState *node)
 {
-	BfBuild *build = (BfBuild *) node;
+	BfJoinBuild *build = (BfJoinBuild *) node;
 	ExprContext *context = node->ss.ps.ps_ExprContext;
 	TupleTableSlot *row = ExecProcNode(outerPlanState(node));
 	uint64 hash;
@@ -79,10 +83,11 @@ Next(CustomScanState *node)
 	return row;
 }
 
+/* ExecReScanHash() gets here only when the hash table is to be built again. */
 static void
 Rescan(CustomScanState *node)
 {
-	StartAfresh((BfBuild *) node);
+	ForgetKeys((BfJoinBuild *) node);
 	if (outerPlanState(node)->chgParam == NULL)
 		ExecReScan(outerPlanState(node));
 }
@@ -99,38 +104,42 @@ EstimateShared(CustomScanState *node, ParallelContext *parallel)
 	return sizeof(BfSharedKeys);
 }
 
+/* Called only if the Hash is parallel-aware, so that each process sees some of the rows. */
 static void
 InitShared(CustomScanState *node, ParallelContext *parallel, void *shared)
 {
-	BfBuild *build = (BfBuild *) node;
+	BfJoinBuild *build = (BfJoinBuild *) node;
 
 	/* Without a segment there are no workers, and no area to publish in. */
 	BfInitSharedKeys(shared);
 	build->shared = parallel->seg ? shared : NULL;
-	StartAfresh(build);
+	ForgetKeys(build);
 }
 
+/* For a rescan of the Gather above, while no worker runs. */
 static void
 ResetShared(CustomScanState *node, ParallelContext *parallel, void *shared)
 {
 	BfResetSharedKeys(shared, node->ss.ps.state->es_query_dsa);
 
 	/* If the workers hash all rows before the leader joins them, Rescan() is never called. */
-	StartAfresh((BfBuild *) node);
+	ForgetKeys((BfJoinBuild *) node);
 }
 
 static void
 AttachShared(CustomScanState *node, shm_toc *toc, void *shared)
 {
-	((BfBuild *) node)->shared = shared;
+	((BfJoinBuild *) node)->shared = shared;
 }
 
+/* The segment goes away after ExecShutdownNode(), which a LIMIT can cause early. */
 static void
 DetachShared(CustomScanState *node)
 {
-	((BfBuild *) node)->shared = NULL;
+	((BfJoinBuild *) node)->shared = NULL;
 }
 
+/* The size is an average over the filters that were built, in all processes and rescans. */
 static void
 Explain(CustomScanState *node, List *ancestors, ExplainState *explain)
 {
@@ -163,7 +172,7 @@ static const CustomExecMethods exec_methods = {
 static Node *
 CreateState(CustomScan *plan)
 {
-	BfBuild *build = (BfBuild *) newNode(sizeof(BfBuild), T_CustomScanState);
+	BfJoinBuild *build = (BfJoinBuild *) newNode(sizeof(BfJoinBuild), T_CustomScanState);
 
 	build->base.methods = &exec_methods;
 	return (Node *) build;
@@ -172,8 +181,9 @@ CreateState(CustomScan *plan)
 const CustomScanMethods bf_build_methods = {.CustomName = BF_BUILD_NAME,
 											.CreateCustomScanState = CreateState};
 
+/* Sets the node up to collect keys, and leaves its address in its PARAM_EXEC slot for the scans. */
 static void
-Connect(BfBuild *build, const HashJoinState *join)
+Connect(BfJoinBuild *build, const HashJoinState *join)
 {
 	PlanState *state = &build->base.ss.ps;
 	const CustomScan *plan = (const CustomScan *) state->plan;
@@ -184,8 +194,8 @@ Connect(BfBuild *build, const HashJoinState *join)
 	build->key.values = ExecInitExprList(plan->custom_exprs, state);
 	build->keys.context = AllocSetContextCreate(CurrentMemoryContext, "bloomfilter join filter",
 												ALLOCSET_DEFAULT_SIZES);
-	StartAfresh(build);
-	state->state->es_param_exec_vals[BfMeetingPlace(plan->custom_private)].value =
+	ForgetKeys(build);
+	state->state->es_param_exec_vals[BfJoinParamId(plan->custom_private)].value =
 		PointerGetDatum(build);
 	MemoryContextSwitchTo(caller);
 }
@@ -195,7 +205,7 @@ ConnectIn(PlanState *state, void *unused)
 {
 	if (IsA(state, HashJoinState))
 	{
-		BfBuild *build = (BfBuild *) outerPlanState(innerPlanState(state));
+		BfJoinBuild *build = (BfJoinBuild *) outerPlanState(innerPlanState(state));
 
 		/* Several nodes can share a subplan. */
 		if (IsA(build, CustomScanState) && build->base.methods == &exec_methods && !build->join)
@@ -204,20 +214,23 @@ ConnectIn(PlanState *state, void *unused)
 	return planstate_tree_walker(state, ConnectIn, NULL);
 }
 
+/* A node cannot find its parent, so we walk the whole tree after ExecutorStart(). */
 void
 BfConnectBuilds(PlanState *top)
 {
 	ConnectIn(top, NULL);
 }
 
-BfBuild *
-BfFindBuild(const EState *estate, int meeting_place)
+/* NULL if the node was never connected, and so will have no filter. */
+BfJoinBuild *
+BfFindBuild(const EState *estate, int param_id)
 {
-	return (BfBuild *) DatumGetPointer(estate->es_param_exec_vals[meeting_place].value);
+	return (BfJoinBuild *) DatumGetPointer(estate->es_param_exec_vals[param_id].value);
 }
 
+/* Has the join hashed the inner rows that it will match the next outer row with? */
 bool
-BfBuildIsDone(const BfBuild *build)
+BfBuildIsDone(const BfJoinBuild *build)
 {
 	/*
 	 * A join may fetch one outer row before it builds its table.  After a rescan
@@ -226,9 +239,12 @@ BfBuildIsDone(const BfBuild *build)
 	return build->join->hj_HashTable != NULL;
 }
 
-/* Not before the first probe: the outer side may be empty, and others may still be publishing. */
+/*
+ * Makes the filter.  This waits for the first probe: the outer side may be empty, and until
+ * then other processes may still be publishing their keys.
+ */
 static void
-Finish(BfBuild *build)
+Finish(BfJoinBuild *build)
 {
 	BfKeySet *keys = &build->keys;
 	Instrumentation *instrument = build->base.ss.ps.instrument;
@@ -249,8 +265,9 @@ Finish(BfBuild *build)
 	}
 }
 
+/* Once BfBuildIsDone(): the filter of the inner keys, or NULL if there are too many. */
 const BfFilter *
-BfJoinFilter(BfBuild *build)
+BfJoinFilter(BfJoinBuild *build)
 {
 	Assert(BfBuildIsDone(build));
 	if (!build->finished)

@@ -34,6 +34,7 @@ typedef struct Part
 	uint64 hashes[FLEXIBLE_ARRAY_MEMBER];
 } Part;
 
+/* Makes it empty.  The first time, "context" must be set and the other fields zero. */
 void
 BfResetKeySet(BfKeySet *set)
 {
@@ -52,6 +53,7 @@ FilterBytes(const BfKeySet *set)
 	return set->filter.layer_count > 0 ? BfLayerBytes(&bf_blocked, &set->filter.layers[0]) : 0;
 }
 
+/* An empty filter for so many keys, or the largest that the budget allows. */
 static void
 MakeFilter(BfKeySet *set, uint64 keys)
 {
@@ -64,6 +66,7 @@ MakeFilter(BfKeySet *set, uint64 keys)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Gives up on a filter that is too full to drop rows.  Duplicate keys do not count. */
 static void
 CheckFill(BfKeySet *set)
 {
@@ -88,6 +91,7 @@ AddToFilter(BfKeySet *set, const uint64 *hashes, size_t count)
 	}
 }
 
+/* Moves the listed hashes into the filter, which is made now if there is none yet. */
 static void
 EmptyList(BfKeySet *set, uint64 expected_keys)
 {
@@ -97,6 +101,7 @@ EmptyList(BfKeySet *set, uint64 expected_keys)
 	set->count = 0;
 }
 
+/* Doubles the full list, or empties it into the filter once it has reached the budget. */
 void
 BfMakeRoomForKey(BfKeySet *set)
 {
@@ -112,6 +117,7 @@ BfMakeRoomForKey(BfKeySet *set)
 	set->room = room;
 }
 
+/* Puts every key into the filter, unless the set has overflowed, and frees the rest. */
 void
 BfFinishKeySet(BfKeySet *set)
 {
@@ -135,6 +141,7 @@ BfInitSharedKeys(BfSharedKeys *shared)
 	SpinLockInit(&shared->mutex);
 }
 
+/* Frees what was published.  No worker may be running. */
 void
 BfResetSharedKeys(BfSharedKeys *shared, dsa_area *area)
 {
@@ -148,6 +155,10 @@ BfResetSharedKeys(BfSharedKeys *shared, dsa_area *area)
 	BfInitSharedKeys(shared);
 }
 
+/*
+ * Moves this process's keys to shared memory.  If they do not fit there, the join goes without
+ * a filter.
+ */
 void
 BfPublishKeys(BfKeySet *set, BfSharedKeys *shared, dsa_area *area)
 {
@@ -180,6 +191,7 @@ BfPublishKeys(BfKeySet *set, BfSharedKeys *shared, dsa_area *area)
 	BfResetKeySet(set);
 }
 
+/* Adds one process's keys.  Filters of the same size have the same shape, and can be united. */
 static void
 AddPart(BfKeySet *set, Part *part)
 {
@@ -196,6 +208,10 @@ AddPart(BfKeySet *set, Part *part)
 	AddToFilter(set, part->hashes, part->count);
 }
 
+/*
+ * Fills an empty set.  It needs no lock: all processes have published before any of them
+ * passes the join's build barrier.
+ */
 void
 BfGatherKeys(BfKeySet *set, const BfSharedKeys *shared, dsa_area *area)
 {

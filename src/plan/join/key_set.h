@@ -34,22 +34,15 @@ typedef struct BfSharedKeys
 	bool overflowed;
 } BfSharedKeys;
 
-/* Makes it empty.  The first time, "context" must be set and the rest zero. */
 extern void BfResetKeySet(BfKeySet *set);
 extern void BfMakeRoomForKey(BfKeySet *set);
-
-/* Puts every key into the filter, unless the set has overflowed. */
 extern void BfFinishKeySet(BfKeySet *set);
-
 extern void BfInitSharedKeys(BfSharedKeys *shared);
 extern void BfResetSharedKeys(BfSharedKeys *shared, dsa_area *area);
-
-/* Moves this process's keys to shared memory. */
 extern void BfPublishKeys(BfKeySet *set, BfSharedKeys *shared, dsa_area *area);
-
-/* Fills an empty set once all have published. */
 extern void BfGatherKeys(BfKeySet *set, const BfSharedKeys *shared, dsa_area *area);
 
+/* Inline, as it runs for each inner row. */
 static inline void
 BfAddKey(BfKeySet *set, uint64 hash)
 {

@@ -2,9 +2,10 @@
  * plan.c
  *	  Gives the hash joins of a finished plan their filters.
  *
- * The plan has been chosen and its references are set, so a filter changes neither.
+ * This runs after set_plan_references(), so a filter cannot change the choice of plan, and
+ * Vars name the columns of a node's inputs.
  */
-#include "plan/scan/scan.h"
+#include "plan/join/join.h"
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
@@ -13,26 +14,23 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
-#include "key/key.h"
-#include "plan/join/build.h"
-#include "plan/join/push.h"
-
 /* Scans that cost less than this many rows cannot repay the set-up. */
 #define MIN_OUTER_ROWS 2000
 
-/* One side of a filter. */
+/* The key expressions of one side of a join, and their description: see join.h. */
 typedef struct Side
 {
 	List *keys;
-	List *join_key;
+	List *description;
 } Side;
 
 static void
 AddColumn(Side *side, Expr *key, Oid function, Oid collation, bool needs_function)
 {
 	side->keys = lappend(side->keys, key);
-	side->join_key = list_concat(side->join_key, list_make4_oid(exprType((Node *) key), function,
-																collation, needs_function));
+	side->description =
+		list_concat(side->description,
+					list_make4_oid(exprType((Node *) key), function, collation, needs_function));
 }
 
 /* Adds the join's nth pair of keys, if the two sides can be hashed alike. */
@@ -50,7 +48,7 @@ AddPair(const HashJoin *join, int nth, Side *outer, Side *inner)
 	bool needs_function;
 
 	/* An operator that is not strict could match NULLs. */
-	if (!op_strict(equality) || !BfIsCheap(inner_key) ||
+	if (!op_strict(equality) || !BfKeyIsCheap(inner_key) ||
 		!get_op_hash_functions(equality, &outer_function, &inner_function))
 		return false;
 	BfInitEqualityHash(&outer_hash, exprType((Node *) outer_key), outer_function, collation,
@@ -63,7 +61,7 @@ AddPair(const HashJoin *join, int nth, Side *outer, Side *inner)
 	return true;
 }
 
-/* To collect an inner key costs about as much as to scan an outer row. */
+/* Collecting an inner key costs about as much as scanning an outer row. */
 static bool
 IsWorthFiltering(HashJoin *join, List *keys, bool whole)
 {
@@ -71,6 +69,7 @@ IsWorthFiltering(HashJoin *join, List *keys, bool whole)
 		   Max(MIN_OUTER_ROWS, innerPlan(join)->plan_rows) * cpu_tuple_cost;
 }
 
+/* Tries a filter on the whole key.  On failure the two sides hold nothing of use. */
 static bool
 ChooseAllKeys(HashJoin *join, Side *outer, Side *inner)
 {
@@ -83,8 +82,9 @@ ChooseAllKeys(HashJoin *join, Side *outer, Side *inner)
 }
 
 /*
- * For outer keys that come from several tables.  The join stops at a row's first
- * NULL key, so without all of them we cannot tell which it would have worked out.
+ * Tries a filter on part of the key, for outer keys that come from several tables.  The join
+ * evaluates no key after a row's first NULL, and we cannot tell where that is without the
+ * other keys.  So we take only keys that cannot raise an error.
  */
 static bool
 ChooseSomeKeys(HashJoin *join, Side *outer, Side *inner)
@@ -95,7 +95,7 @@ ChooseSomeKeys(HashJoin *join, Side *outer, Side *inner)
 	if (list_length(inner_keys) == 1)
 		return false;
 	for (int nth = 0; nth < list_length(inner_keys); nth++)
-		if (BfCannotFail(list_nth(inner_keys, nth)) &&
+		if (BfKeyCannotFail(list_nth(inner_keys, nth)) &&
 			IsWorthFiltering(join, list_make1(list_nth(join->hashkeys, nth)), false))
 			AddPair(join, nth, outer, inner);
 	return outer->keys != NIL && IsWorthFiltering(join, outer->keys, false);
@@ -118,6 +118,7 @@ SameColumns(const Plan *input, int varno)
 	return columns;
 }
 
+/* Puts a Bloom Build between a Hash and its input. */
 static void
 AddBuild(Plan *hash, const Side *inner, PlannerGlobal *global)
 {
@@ -134,31 +135,37 @@ AddBuild(Plan *hash, const Side *inner, PlannerGlobal *global)
 	plan->targetlist = SameColumns(input, INDEX_VAR);
 	build->custom_scan_tlist = SameColumns(input, OUTER_VAR);
 	build->custom_exprs = copyObject(inner->keys);
-	build->custom_private = inner->join_key;
+	build->custom_private = inner->description;
 	build->methods = &bf_build_methods;
 	outerPlan(hash) = plan;
 }
 
+/* Only in these may we drop such a row early.  A type that a later server adds is left alone. */
+static bool
+IgnoresUnmatchedOuterRows(JoinType type)
+{
+	return type == JOIN_INNER || type == JOIN_SEMI || type == JOIN_RIGHT || IsRightSemiOrAnti(type);
+}
+
+/* Gives one join its filter, if that is safe and some scan below is large enough to gain. */
 static void
 AddFilter(HashJoin *join, PlannedStmt *statement, PlannerGlobal *global)
 {
-	JoinType type = join->join.jointype;
 	Side outer = {NIL, NIL};
 	Side inner = {NIL, NIL};
-	Oid meeting_place = list_length(statement->paramExecTypes);
+	Oid param_id = list_length(statement->paramExecTypes);
 	bool whole;
 
-	/* These return the outer rows that have no match. */
-	if (type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_ANTI)
+	if (!IgnoresUnmatchedOuterRows(join->join.jointype))
 		return;
 	whole = ChooseAllKeys(join, &outer, &inner);
 	if (!whole && !ChooseSomeKeys(join, &outer, &inner))
 		return;
 
 	statement->paramExecTypes = lappend_oid(statement->paramExecTypes, INTERNALOID);
-	inner.join_key = lcons_oid(meeting_place, inner.join_key);
+	inner.description = lcons_oid(param_id, inner.description);
 	AddBuild(innerPlan(join), &inner, global);
-	BfPushFilter(join, outer.keys, whole, lcons_oid(meeting_place, outer.join_key));
+	BfPushFilter(join, outer.keys, whole, lcons_oid(param_id, outer.description));
 }
 
 /* Lower joins come first, and so do their filters.  Other extensions' nodes are not entered. */

@@ -2,12 +2,12 @@
  * push.c
  *	  Follows a join's outer keys down to the scans that their rows come from.
  *
- * We go only through nodes that hand a row on as it comes, or not at all, and that
- * start their input afresh whenever they are started afresh themselves.  A node
- * that keeps rows (Hash, Sort, Materialize) could keep them past a change of the
- * filter, and one that counts them (Limit, Agg, WindowAgg) would count wrongly.
+ * We go only through nodes that pass each row on at once or drop it, and that rescan their
+ * input whenever they are rescanned.  A node that stores rows (Hash, Sort, Materialize)
+ * could keep them past a change of the filter, and one that counts them (Limit, Agg,
+ * WindowAgg) would count wrongly.
  */
-#include "plan/join/push.h"
+#include "plan/join/join.h"
 
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -17,33 +17,36 @@
 #include "utils/lsyscache.h"
 
 #include "plan/paths.h"
+#include "plan/scan/scan.h"
 
 /* In calls of an operator.  A function in SQL or PL/pgSQL counts 100 unless declared otherwise. */
 #define MAX_KEY_COST 10
 
 typedef struct Push
 {
-	List *join_key; /* NIL if we only look */
+	List *description; /* NIL to add up the cost and change nothing */
 	Cost reached;
 } Push;
 
+/* Is it safe to evaluate for a row that the query would not have evaluated it for? */
 bool
-BfCannotFail(const Expr *key)
+BfKeyCannotFail(const Expr *key)
 {
 	const FuncExpr *call = (const FuncExpr *) key;
 
 	if (IsA(key, RelabelType))
-		return BfCannotFail(((const RelabelType *) key)->arg);
+		return BfKeyCannotFail(((const RelabelType *) key)->arg);
 
-	/* These are the widening casts.  An error would leak its argument. */
+	/* A leakproof function raises no error about its argument.  Widening casts are such. */
 	if (IsA(key, FuncExpr))
 		return list_length(call->args) == 1 && get_func_leakproof(call->funcid) &&
-			   BfCannotFail(linitial(call->args));
+			   BfKeyCannotFail(linitial(call->args));
 	return IsA(key, Var) || IsA(key, Const);
 }
 
+/* Is it cheap enough to evaluate twice, once for the filter and once for the join? */
 bool
-BfIsCheap(Expr *key)
+BfKeyIsCheap(Expr *key)
 {
 	QualCost cost;
 
@@ -66,6 +69,7 @@ NeedsOtherInput(Node *node, void *unused)
 	return expression_tree_walker(node, NeedsOtherInput, NULL);
 }
 
+/* Puts the expression of the target list in place of each Var that names it. */
 static Node *
 ReplaceColumns(Node *node, void *target_list)
 {
@@ -91,6 +95,7 @@ IsCustomScan(const Plan *plan, const char *name)
 		   strcmp(((const CustomScan *) plan)->methods->CustomName, name) == 0;
 }
 
+/* Takes a Seq Scan, or a Bloom Scan that has other filters already. */
 static CustomScan *
 AsBloomScan(Plan *plan)
 {
@@ -108,6 +113,7 @@ AsBloomScan(Plan *plan)
 	return scan;
 }
 
+/* Adds the filter to a scan, or only counts its cost.  The keys are over the table's columns. */
 static void
 PushIntoScan(Plan **place, List *keys, bool all_rows_arrive, Push *push)
 {
@@ -115,15 +121,15 @@ PushIntoScan(Plan **place, List *keys, bool all_rows_arrive, Push *push)
 	ListCell *cell;
 
 	foreach (cell, keys)
-		if (!BfIsCheap(lfirst(cell)) || !(all_rows_arrive || BfCannotFail(lfirst(cell))))
+		if (!BfKeyIsCheap(lfirst(cell)) || !(all_rows_arrive || BfKeyCannotFail(lfirst(cell))))
 			return;
 	push->reached += (*place)->total_cost - (*place)->startup_cost;
-	if (push->join_key == NIL)
+	if (push->description == NIL)
 		return;
 
 	scan = AsBloomScan(*place);
 	scan->custom_exprs = lappend(scan->custom_exprs, keys);
-	scan->custom_private = lappend(scan->custom_private, list_copy(push->join_key));
+	scan->custom_private = lappend(scan->custom_private, list_copy(push->description));
 	*place = &scan->scan.plan;
 }
 
@@ -153,7 +159,10 @@ StreamedInput(Plan *plan)
 	}
 }
 
-/* "all_rows_arrive": the join works out the keys for each row that this node returns. */
+/*
+ * "keys" are expressions over the node's output.  "all_rows_arrive" says that the join
+ * evaluates them for every row that the node returns, so that we add no error by doing so.
+ */
 static void
 PushInto(Plan **place, List *keys, bool all_rows_arrive, Push *push)
 {
@@ -179,6 +188,11 @@ PushInto(Plan **place, List *keys, bool all_rows_arrive, Push *push)
 	}
 }
 
+/*
+ * The planner's cost of the scans that a filter on these keys would reach.  The keys are
+ * expressions over the output of the join's outer plan, and "whole" says that they are all of
+ * the join's.
+ */
 Cost
 BfCostOfScansReached(HashJoin *join, List *keys, bool whole)
 {
@@ -188,10 +202,11 @@ BfCostOfScansReached(HashJoin *join, List *keys, bool whole)
 	return push.reached;
 }
 
+/* Turns the scans that BfCostOfScansReached() counts into Bloom Scans that use the filter. */
 void
-BfPushFilter(HashJoin *join, List *keys, bool whole, List *join_key)
+BfPushFilter(HashJoin *join, List *keys, bool whole, List *description)
 {
-	Push push = {join_key, 0};
+	Push push = {description, 0};
 
 	PushInto(&outerPlan(join), keys, whole, &push);
 }

@@ -2,13 +2,11 @@
  * check.c
  *	  Asks a node's filters whether its scan can find anything.
  */
-#include "plan/prescreen/check.h"
+#include "plan/prescreen/prescreen.h"
 
 #include "miscadmin.h"
 #include "utils/array.h"
 
-#include "plan/prescreen/prescreen.h"
-#include "plan/prescreen/probe.h"
 #include "catalog/catalog.h"
 
 typedef struct Check
@@ -16,7 +14,7 @@ typedef struct Check
 	List *description;
 	int columns;
 	BfVerdict verdict;
-	BfProbe *probe; /* NULL until the filter is first asked */
+	BfIndexProbe *probe; /* NULL until the filter is first asked */
 } Check;
 
 struct BfChecks
@@ -27,6 +25,7 @@ struct BfChecks
 	Check items[FLEXIBLE_ARRAY_MEMBER];
 };
 
+/* Takes the node's custom_private, and the values of its custom_exprs.  Opens no index yet. */
 BfChecks *
 BfBeginChecks(List *descriptions, BfValues *values, ExprContext *context)
 {
@@ -49,6 +48,7 @@ ItemOf(const Check *check, int item)
 	return list_nth_int(check->description, item);
 }
 
+/* Opens the filter, for the rest of the execution. */
 static void
 BeginProbe(Check *check, const EState *estate)
 {
@@ -57,8 +57,8 @@ BeginProbe(Check *check, const EState *estate)
 
 	for (int i = 0; i < check->columns; i++)
 		sources[i] = ItemOf(check, BF_CHECK_SOURCE(i));
-	check->probe = BfBeginProbe((Oid) ItemOf(check, BF_CHECK_INDEX), estate->es_snapshot, sources,
-								check->columns);
+	check->probe = BfBeginIndexProbe((Oid) ItemOf(check, BF_CHECK_INDEX), estate->es_snapshot,
+									 sources, check->columns);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -72,8 +72,9 @@ NeedsInitPlan(const Check *check, const ExprContext *context)
 	return false;
 }
 
+/* For "= ANY": absent only if every element is.  key[column] comes in as the array. */
 static BfVerdict
-AskAboutEach(BfProbe *probe, Datum *key, int column, int most_keys)
+AskAboutEach(BfIndexProbe *probe, Datum *key, int column, int most_keys)
 {
 	ArrayType *array = DatumGetArrayTypeP(key[column]);
 	ArrayIterator elements;
@@ -85,12 +86,16 @@ AskAboutEach(BfProbe *probe, Datum *key, int column, int most_keys)
 	while (array_iterate(elements, &key[column], &is_null))
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (!is_null && BfProbeKey(probe, key))
+		if (!is_null && BfProbeIndex(probe, key))
 			return BF_MAYBE;
 	}
 	return BF_ABSENT;
 }
 
+/*
+ * The verdict of one filter.  A long array is always worth probing once, but not for each
+ * rescan.
+ */
 static BfVerdict
 Ask(const BfChecks *checks, Check *check)
 {
@@ -117,9 +122,13 @@ Ask(const BfChecks *checks, Check *check)
 	if (array_column >= 0)
 		return AskAboutEach(check->probe, key, array_column,
 							is_first ? INT_MAX : ItemOf(check, BF_CHECK_MOST_KEYS));
-	return BfProbeKey(check->probe, key) ? BF_MAYBE : BF_ABSENT;
+	return BfProbeIndex(check->probe, key) ? BF_MAYBE : BF_ABSENT;
 }
 
+/*
+ * Asks the filters that have no verdict yet, until one says absent.  Leaves garbage in the
+ * context's per-tuple memory.
+ */
 BfVerdict
 BfRunChecks(BfChecks *checks, BfOccasion occasion)
 {
@@ -134,7 +143,7 @@ BfRunChecks(BfChecks *checks, BfOccasion occasion)
 			(occasion == BF_BEFORE_SCAN || ItemOf(check, BF_CHECK_TIMING) == BF_VALUES_EARLY))
 		{
 			check->verdict = Ask(checks, check);
-			if (check->verdict != BF_NOT_ASKED && occasion != BF_TO_FORETELL)
+			if (check->verdict != BF_NOT_ASKED && occasion != BF_FOR_FORECAST)
 				BfCountProbe(check->probe->index, check->verdict == BF_ABSENT);
 		}
 		verdict = Max(verdict, check->verdict);
@@ -154,6 +163,7 @@ ValuesHaveChanged(const Check *check, const Bitmapset *changed)
 	return false;
 }
 
+/* For a rescan.  A verdict stands until a parameter of its values is in "changed". */
 void
 BfForgetVerdicts(BfChecks *checks, const Bitmapset *changed)
 {
@@ -167,5 +177,5 @@ BfEndChecks(BfChecks *checks)
 {
 	for (int i = 0; i < checks->count; i++)
 		if (checks->items[i].probe)
-			BfEndProbe(checks->items[i].probe);
+			BfEndIndexProbe(checks->items[i].probe);
 }

@@ -17,9 +17,6 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "plan/prescreen/check.h"
-#include "plan/prescreen/hold.h"
-
 /* The server sums these two counters over parallel workers, and has no use for them here. */
 #define SCANS_CHECKED(instrument) ((instrument)->ntuples2)
 #define SCANS_SKIPPED(instrument) ((instrument)->nfiltered2)
@@ -38,13 +35,13 @@ typedef struct PrescreenState
 	PlanState *child;
 	bool child_needs_rescan;
 	TupleTableSlot *to_project; /* NULL if the child's rows are ours as they are */
-	BfValues *values;           /* these two are NULL if we stand aside */
+	BfValues *values;           /* these two are NULL if the scan is to run in any case */
 	BfChecks *checks;
 
 	/* For a child that is set up late. */
 	int eflags;
 	Oid user;
-	List *held_indexes;
+	List *open_indexes;
 } PrescreenState;
 
 static CustomScan *
@@ -53,6 +50,7 @@ PlanOf(const PrescreenState *state)
 	return (CustomScan *) state->base.ss.ps.plan;
 }
 
+/* Runs ExecInitNode() on the scan.  Without "may_compile" its expressions are kept from JIT. */
 static void
 SetUpChild(PrescreenState *state, bool may_compile)
 {
@@ -67,13 +65,14 @@ SetUpChild(PrescreenState *state, bool may_compile)
 
 	state->base.custom_ps = list_make1(state->child);
 	if (state->values)
-		BfLendValues(state->values, state->child);
+		BfShareValues(state->values, state->child);
 
 	/* WHERE CURRENT OF can name any portal, and looks for the row in our scan slot. */
 	state->base.ss.ss_ScanTupleSlot = ((ScanState *) state->child)->ss_ScanTupleSlot;
 	MemoryContextSwitchTo(caller);
 }
 
+/* Sets the scan up at the first "maybe", with the same outcome as at the start of the query. */
 static void
 SetUpChildLate(PrescreenState *state)
 {
@@ -105,6 +104,7 @@ DeclareResult(PrescreenState *state)
 		node->resultops = ExecGetResultSlotOps(state->child, &node->resultopsfixed);
 }
 
+/* Asks the filters this early only to choose which scans JIT compiles. */
 static void
 Begin(CustomScanState *node, EState *estate, int eflags)
 {
@@ -118,11 +118,11 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 	if (node->ss.ps.ps_ProjInfo)
 		state->to_project = node->ss.ss_ScanTupleSlot;
 
-	/* A recheck is of a row version newer than the snapshot, and than our metapage. */
+	/* EvalPlanQual sees a row version newer than the snapshot, and than our metapage. */
 	if (bf_enable_prescreen && !estate->es_epq_active && !(eflags & EXEC_FLAG_EXPLAIN_ONLY))
 	{
-		state->held_indexes =
-			BfHoldIndexesOf(linitial(plan->custom_plans),
+		state->open_indexes =
+			BfOpenIndexesOf(linitial(plan->custom_plans),
 							exec_rt_fetch(plan->scan.scanrelid, estate)->rellockmode, NIL);
 		state->values = BfBeginValues(plan->custom_exprs, context);
 		state->checks = BfBeginChecks(plan->custom_private, state->values, context);
@@ -140,6 +140,7 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 		DeclareResult(state);
 }
 
+/* Asks the filters before the first row of each scan, and on "maybe" gets the child ready. */
 static pg_noinline Phase
 Decide(PrescreenState *state)
 {
@@ -181,7 +182,10 @@ Project(PrescreenState *state, TupleTableSlot *row)
 	return ExecProject(node->ps_ProjInfo);
 }
 
-/* The slot of an index-only scan does not say where its row lies. */
+/*
+ * WHERE CURRENT OF reads the row's place from our scan slot, and an index-only scan leaves it
+ * unset.
+ */
 static void
 NoteCurrentRow(const IndexOnlyScanState *scan)
 {
@@ -189,6 +193,7 @@ NoteCurrentRow(const IndexOnlyScanState *scan)
 	scan->ss.ss_ScanTupleSlot->tts_tid = scan->ioss_ScanDesc->xs_heaptid;
 }
 
+/* Returns the child's own slot, unless the planner has given this node a projection. */
 static TupleTableSlot *
 Next(CustomScanState *node)
 {
@@ -214,6 +219,7 @@ Next(CustomScanState *node)
 	return Project(state, row);
 }
 
+/* The child is rescanned only when a filter has said "maybe": see Decide(). */
 static void
 Rescan(CustomScanState *node)
 {
@@ -240,7 +246,7 @@ End(CustomScanState *node)
 		ExecEndNode(state->child);
 	if (state->checks)
 		BfEndChecks(state->checks);
-	BfLetGoOfIndexes(state->held_indexes);
+	BfCloseIndexes(state->open_indexes);
 }
 
 /* A merge join marks only a row that it was given, so the child is running. */
@@ -256,6 +262,7 @@ RestorePosition(CustomScanState *node)
 	ExecRestrPos(((PrescreenState *) node)->child);
 }
 
+/* The counts are totals over all loops and processes.  An index may have been dropped meanwhile. */
 static void
 Explain(CustomScanState *node, List *ancestors, ExplainState *explain)
 {

@@ -31,19 +31,20 @@ typedef struct ColumnMatch
 	bool is_array;
 } ColumnMatch;
 
+/* A hypothetical index, such as HypoPG makes, has no pages to probe. */
 static bool
-IsFilter(const IndexOptInfo *index)
+IsLiveFilter(const IndexOptInfo *index)
 {
 	return BfIsMethod(index->relam, BF_METHOD_LIVE) && !index->hypothetical;
 }
 
 bool
-BfHasFilter(const RelOptInfo *table)
+BfHasLiveFilter(const RelOptInfo *table)
 {
 	ListCell *cell;
 
 	foreach (cell, table->indexlist)
-		if (IsFilter(lfirst(cell)))
+		if (IsLiveFilter(lfirst(cell)))
 			return true;
 	return false;
 }
@@ -103,6 +104,10 @@ IsIndexCondition(const Path *scan, const RestrictInfo *condition)
 	return false;
 }
 
+/*
+ * Can the value be had before the scan starts, with no error or effect that the query would
+ * lack?
+ */
 static bool
 CanEvaluateFirst(PlannerInfo *root, const Path *scan, const RestrictInfo *condition, Node *value)
 {
@@ -139,6 +144,7 @@ SourceForEquality(Oid opno, Oid collation, bool value_on_left, BfKeyClass column
 	return BfSourceOf(value_on_left ? left : right);
 }
 
+/* Does the condition compare this column of the index with a value or an array of them? */
 static bool
 MatchCondition(PlannerInfo *root, const Path *scan, IndexOptInfo *index, int column,
 			   const RestrictInfo *condition, ColumnMatch *match)
@@ -201,6 +207,7 @@ MatchColumn(PlannerInfo *root, const Path *scan, IndexOptInfo *index, int column
 	return found;
 }
 
+/* Appends the ID of each PARAM_EXEC to an integer list. */
 static bool
 CollectExecutorParameters(Node *node, void *ids)
 {
@@ -220,6 +227,7 @@ MostKeysWorthProbing(const Path *scan, const ColumnMatch *array)
 	return (int) Min(FEW_KEYS + scan->total_cost, INT_MAX);
 }
 
+/* Appends the value unless an equal one is there, so that two filters evaluate it once. */
 static int
 PositionOf(Node *value, List **values)
 {
@@ -243,7 +251,7 @@ TimingOf(Node *values, const List *parameters)
 	return BF_VALUES_EARLY;
 }
 
-/* Every column needs a value, and at most one of them an array. */
+/* The check for one live filter, or NIL.  Every column needs a value, and at most one an array. */
 static List *
 MatchFilter(PlannerInfo *root, const Path *scan, IndexOptInfo *index, List *clauses, List **values)
 {
@@ -276,8 +284,9 @@ MatchFilter(PlannerInfo *root, const Path *scan, IndexOptInfo *index, List *clau
 	return list_concat(check, parameters);
 }
 
+/* The checks that these RestrictInfos of a scan allow.  Adds their values to *values. */
 List *
-BfMatchFilters(PlannerInfo *root, const Path *scan, List *clauses, List **values)
+BfMatchLiveFilters(PlannerInfo *root, const Path *scan, List *clauses, List **values)
 {
 	List *checks = NIL;
 	ListCell *cell;
@@ -287,7 +296,7 @@ BfMatchFilters(PlannerInfo *root, const Path *scan, List *clauses, List **values
 		IndexOptInfo *index = lfirst_node(IndexOptInfo, cell);
 		List *check;
 
-		if (!IsFilter(index) || (index->indpred != NIL && !index->predOK))
+		if (!IsLiveFilter(index) || (index->indpred != NIL && !index->predOK))
 			continue;
 		check = MatchFilter(root, scan, index, clauses, values);
 		if (check != NIL)

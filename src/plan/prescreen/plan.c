@@ -2,7 +2,7 @@
  * plan.c
  *	  Puts a Bloom Prescreen above the scans of a finished plan.
  *
- * A pre-screen offered as one more path would take part in the planner's
+ * A prescreen offered as one more path would take part in the planner's
  * choices, and hide from it what kind of scan lies beneath: that can cost it a
  * parameterised Append, for one.  So we wait until a query level's paths are
  * final and wrap the scans in them, at the same costs.  The plan is then the one
@@ -18,8 +18,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 
-#include "plan/paths.h"
-
+/* ExecSupportsBackwardScan() does not look at a CustomScan's child, so we ask for it. */
 static bool
 ScansBackward(const Path *scan, Plan *plan)
 {
@@ -29,7 +28,10 @@ ScansBackward(const Path *scan, Plan *plan)
 	return ExecSupportsBackwardScan(plan);
 }
 
-/* The server would spare a scan that is only counted its projection, but not under our node. */
+/*
+ * create_scan_plan() gives an index-only scan all its columns to save it a projection, but not
+ * under a CustomScan.  This is that target list.
+ */
 static List *
 UnprojectedColumns(const IndexOptInfo *index)
 {
@@ -39,6 +41,7 @@ UnprojectedColumns(const IndexOptInfo *index)
 	return copyObject(index->indextlist);
 }
 
+/* The child has been planned with all the conditions, so this node needs none. */
 static Plan *
 PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *target_list,
 			  List *clauses, List *child_plans)
@@ -65,7 +68,7 @@ PlanPrescreen(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *targ
 
 	/* A partitionwise join may have rewritten the clauses of a parameterised scan since. */
 	if (path->path.param_info)
-		plan->custom_private = BfMatchFilters(root, scan, clauses, &plan->custom_exprs);
+		plan->custom_private = BfMatchLiveFilters(root, scan, clauses, &plan->custom_exprs);
 	else
 	{
 		plan->custom_private = linitial(path->custom_private);
@@ -78,8 +81,8 @@ static const CustomPathMethods path_methods = {.CustomName = BF_PRESCREEN_NAME,
 											   .PlanCustomPath = PlanPrescreen};
 
 /*
- * The node's own expressions will be matched against what the scan returns, and
- * replaced where equal.  That is right only if the scan returns nothing volatile,
+ * set_customscan_references() replaces the node's expressions by equal ones that the
+ * scan returns.  That is right only if the scan returns nothing volatile,
  * and nothing that could be mistaken for a value that we must work out first.
  */
 static bool
@@ -102,6 +105,7 @@ ReturnsOwnColumns(PlannerInfo *root, const Path *scan)
 	return true;
 }
 
+/* Returns the scan under a prescreen, or as it is if no live filter can rule it out. */
 static Path *
 WrapScan(PlannerInfo *root, Path *scan)
 {
@@ -121,7 +125,7 @@ WrapScan(PlannerInfo *root, Path *scan)
 
 	if (scan->param_info)
 		clauses = list_concat_copy(clauses, scan->param_info->ppi_clauses);
-	checks = BfMatchFilters(root, scan, clauses, &values);
+	checks = BfMatchLiveFilters(root, scan, clauses, &values);
 	if (checks == NIL || BfHidesRows(root, table->relid) || !ReturnsOwnColumns(root, scan))
 		return scan;
 
@@ -142,11 +146,12 @@ static bool
 UsesFilteredTable(const PlannerInfo *root)
 {
 	for (int i = 1; i < root->simple_rel_array_size; i++)
-		if (root->simple_rel_array[i] && BfHasFilter(root->simple_rel_array[i]))
+		if (root->simple_rel_array[i] && BfHasLiveFilter(root->simple_rel_array[i]))
 			return true;
 	return false;
 }
 
+/* For the final paths of each query level.  Most have no live filter, and are not searched. */
 void
 BfPlanPrescreens(PlannerInfo *root, RelOptInfo *final)
 {

@@ -1,28 +1,26 @@
 /*
  * prescreen.h
- *	  The Bloom Prescreen node: what the planner hands to the executor.
+ *	  The prescreen, which skips a scan that a live filter rules out.  See the README.
  *
  * The node is a CustomScan with the real scan as its only child.  Its custom_exprs
  * has each value that a filter is asked about, once.  Its custom_private has an
- * integer list for each filter, laid out as below.
+ * integer list for each filter, laid out as below, which we call a check.
  */
 #ifndef BF_PLAN_PRESCREEN_PRESCREEN_H
 #define BF_PLAN_PRESCREEN_PRESCREEN_H
 
-#include "compat.h"
-
-#include "nodes/extensible.h"
-#include "nodes/pathnodes.h"
-
-#include "plan/paths.h"
 #include "plan/plan.h"
+
+#include "core/filter.h"
+#include "key/key.h"
+#include "plan/paths.h"
 
 /* When a filter's values can be had, and when they change. */
 typedef enum BfTiming
 {
-	BF_VALUES_EARLY,         /* harmlessly, before the query runs; never */
-	BF_VALUES_BY_PARAMETERS, /* before the scan; with the PARAM_EXECs that are listed */
-	BF_VALUES_BY_OUTER_ROW   /* before the scan; with each rescan by a nested loop */
+	BF_VALUES_EARLY, /* before the query runs, without risk of an error; they never change */
+	BF_VALUES_BY_PARAMETERS, /* before the scan; they change with the listed PARAM_EXECs */
+	BF_VALUES_BY_OUTER_ROW   /* before the scan; they change with each rescan */
 } BfTiming;
 
 enum BfCheckItem
@@ -41,9 +39,62 @@ enum BfCheckItem
 #define BF_CHECK_PARAMETERS(columns) BF_CHECK_SOURCE(columns)
 
 /* match.c */
-extern bool BfHasFilter(const RelOptInfo *table);
+extern bool BfHasLiveFilter(const RelOptInfo *table);
+extern List *BfMatchLiveFilters(PlannerInfo *root, const Path *scan, List *clauses, List **values);
 
-/* The checks that these RestrictInfos of a scan allow.  Adds their values to *values. */
-extern List *BfMatchFilters(PlannerInfo *root, const Path *scan, List *clauses, List **values);
+/* indexes.c */
+extern List *BfOpenIndexesOf(const Plan *scan, LOCKMODE mode, List *opened);
+extern void BfCloseIndexes(List *opened);
+
+/* values.c */
+
+typedef struct BfValues BfValues;
+
+extern BfValues *BfBeginValues(List *expressions, ExprContext *context);
+extern Datum BfValueAt(BfValues *values, int position, bool *is_null);
+extern void BfForgetValues(BfValues *values);
+extern void BfShareValues(BfValues *values, PlanState *scan);
+
+/* probe.c */
+
+typedef struct BfIndexProbe
+{
+	Relation index;
+	bool unusable; /* the answer is then always "maybe" */
+	bool meta_is_read;
+	int columns;
+	uint64 absent_keys;
+	BfFilter *copy; /* of the index, once it has been probed often */
+	BfEncoder encoder;
+} BfIndexProbe;
+
+extern BfIndexProbe *BfBeginIndexProbe(Oid index_id, Snapshot snapshot, const BfSource *sources,
+									   int columns);
+extern bool BfProbeIndex(BfIndexProbe *probe, const Datum *values);
+extern void BfEndIndexProbe(BfIndexProbe *probe);
+
+/* check.c */
+
+typedef struct BfChecks BfChecks;
+
+/* Of several filters' verdicts, the greatest holds. */
+typedef enum BfVerdict
+{
+	BF_NOT_ASKED,
+	BF_MAYBE,
+	BF_ABSENT
+} BfVerdict;
+
+typedef enum BfOccasion
+{
+	BF_FOR_FORECAST, /* as BF_AT_START, and the statistics do not count it */
+	BF_AT_START,     /* ask only the checks with BF_VALUES_EARLY */
+	BF_BEFORE_SCAN
+} BfOccasion;
+
+extern BfChecks *BfBeginChecks(List *descriptions, BfValues *values, ExprContext *context);
+extern BfVerdict BfRunChecks(BfChecks *checks, BfOccasion occasion);
+extern void BfForgetVerdicts(BfChecks *checks, const Bitmapset *changed);
+extern void BfEndChecks(BfChecks *checks);
 
 #endif

@@ -2,42 +2,43 @@
  * values.c
  *	  Evaluates what the filters are asked about, at most once for each scan.
  */
-#include "plan/prescreen/values.h"
+#include "plan/prescreen/prescreen.h"
 
 #include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-typedef struct Memo
+typedef struct Value
 {
 	ExprState *expression;
 	bool is_known;
 	bool is_null;
 	Datum datum;
-} Memo;
+} Value;
 
 struct BfValues
 {
 	ExprContext *context;
 	int count;
-	Memo items[FLEXIBLE_ARRAY_MEMBER];
+	Value items[FLEXIBLE_ARRAY_MEMBER];
 };
 
 /* Stands in for the expression of an index scan's key. */
-typedef struct Loan
+typedef struct SharedValue
 {
 	ExprState base;
 	BfValues *values;
 	int position;
 	int16 length;
 	bool by_value;
-} Loan;
+} SharedValue;
 
+/* The results will lie in the context's per-tuple memory. */
 BfValues *
 BfBeginValues(List *expressions, ExprContext *context)
 {
-	BfValues *values = palloc(offsetof(BfValues, items) + list_length(expressions) * sizeof(Memo));
+	BfValues *values = palloc(offsetof(BfValues, items) + list_length(expressions) * sizeof(Value));
 	ListCell *cell;
 
 	values->context = context;
@@ -45,15 +46,16 @@ BfBeginValues(List *expressions, ExprContext *context)
 
 	/* An expression without a parent node is never compiled. */
 	foreach (cell, expressions)
-		values->items[foreach_current_index(cell)] = (Memo){
+		values->items[foreach_current_index(cell)] = (Value){
 			.expression = ExecInitExprWithParams(lfirst(cell), context->ecxt_param_list_info)};
 	return values;
 }
 
+/* Evaluates it at the first call since BfForgetValues(). */
 Datum
 BfValueAt(BfValues *values, int position, bool *is_null)
 {
-	Memo *value = &values->items[position];
+	Value *value = &values->items[position];
 
 	if (!value->is_known)
 		value->datum =
@@ -63,6 +65,7 @@ BfValueAt(BfValues *values, int position, bool *is_null)
 	return value->datum;
 }
 
+/* For a new scan.  Frees the results. */
 void
 BfForgetValues(BfValues *values)
 {
@@ -71,18 +74,19 @@ BfForgetValues(BfValues *values)
 	ResetExprContext(values->context);
 }
 
-/* A scan works its keys out before its first row, and needs them for longer than we keep ours. */
+/* Returns a copy, since an index scan needs its keys for longer than we keep our results. */
 static Datum
-EvaluateLoan(ExprState *expression, ExprContext *context, bool *is_null)
+EvaluateSharedValue(ExprState *expression, ExprContext *context, bool *is_null)
 {
-	Loan *loan = (Loan *) expression;
-	Datum datum = BfValueAt(loan->values, loan->position, is_null);
+	SharedValue *shared = (SharedValue *) expression;
+	Datum datum = BfValueAt(shared->values, shared->position, is_null);
 
-	return *is_null ? datum : datumCopy(datum, loan->by_value, loan->length);
+	return *is_null ? datum : datumCopy(datum, shared->by_value, shared->length);
 }
 
+/* Replaces the expression of a run-time key if it is one of ours.  A Param is not worth it. */
 static void
-Lend(BfValues *values, ExprState **key)
+ShareWithKey(BfValues *values, ExprState **key)
 {
 	Node *wanted = (Node *) (*key)->expr;
 
@@ -91,58 +95,62 @@ Lend(BfValues *values, ExprState **key)
 	for (int i = 0; i < values->count; i++)
 	{
 		Node *ours = (Node *) values->items[i].expression->expr;
-		Loan *loan;
+		SharedValue *shared;
 
-		/* The scan has taken this off. */
+		/* ExecIndexBuildScanKeys() has taken this off. */
 		if (IsA(ours, RelabelType))
 			ours = (Node *) castNode(RelabelType, ours)->arg;
 		if (!equal(ours, wanted))
 			continue;
 
-		loan = (Loan *) newNode(sizeof(Loan), T_ExprState);
-		loan->base.expr = (Expr *) wanted;
-		loan->base.evalfunc = EvaluateLoan;
-		loan->values = values;
-		loan->position = i;
-		get_typlenbyval(exprType(wanted), &loan->length, &loan->by_value);
-		*key = &loan->base;
+		shared = (SharedValue *) newNode(sizeof(SharedValue), T_ExprState);
+		shared->base.expr = (Expr *) wanted;
+		shared->base.evalfunc = EvaluateSharedValue;
+		shared->values = values;
+		shared->position = i;
+		get_typlenbyval(exprType(wanted), &shared->length, &shared->by_value);
+		*key = &shared->base;
 		return;
 	}
 }
 
 static void
-LendToEach(BfValues *values, IndexRuntimeKeyInfo *keys, int count)
+ShareWithEach(BfValues *values, IndexRuntimeKeyInfo *keys, int count)
 {
 	for (int i = 0; i < count; i++)
-		Lend(values, &keys[i].key_expr);
+		ShareWithKey(values, &keys[i].key_expr);
 }
 
+/*
+ * Makes the index scans in this tree take our results where they would evaluate the same
+ * expression.  A stable function is then called once for each scan, as without the prescreen.
+ */
 void
-BfLendValues(BfValues *values, PlanState *scan)
+BfShareValues(BfValues *values, PlanState *scan)
 {
 	if (IsA(scan, IndexScanState))
 	{
 		IndexScanState *index = (IndexScanState *) scan;
 
-		LendToEach(values, index->iss_RuntimeKeys, index->iss_NumRuntimeKeys);
+		ShareWithEach(values, index->iss_RuntimeKeys, index->iss_NumRuntimeKeys);
 	}
 	else if (IsA(scan, IndexOnlyScanState))
 	{
 		IndexOnlyScanState *index = (IndexOnlyScanState *) scan;
 
-		LendToEach(values, index->ioss_RuntimeKeys, index->ioss_NumRuntimeKeys);
+		ShareWithEach(values, index->ioss_RuntimeKeys, index->ioss_NumRuntimeKeys);
 	}
 	else if (IsA(scan, BitmapIndexScanState))
 	{
 		BitmapIndexScanState *index = (BitmapIndexScanState *) scan;
 
-		LendToEach(values, index->biss_RuntimeKeys, index->biss_NumRuntimeKeys);
+		ShareWithEach(values, index->biss_RuntimeKeys, index->biss_NumRuntimeKeys);
 		for (int i = 0; i < index->biss_NumArrayKeys; i++)
-			Lend(values, &index->biss_ArrayKeys[i].array_expr);
+			ShareWithKey(values, &index->biss_ArrayKeys[i].array_expr);
 	}
 	else if (IsA(scan, BitmapHeapScanState))
-		BfLendValues(values, outerPlanState(scan));
+		BfShareValues(values, outerPlanState(scan));
 	else if (IsA(scan, BitmapAndState))
 		for (int i = 0; i < ((BitmapAndState *) scan)->nplans; i++)
-			BfLendValues(values, ((BitmapAndState *) scan)->bitmapplans[i]);
+			BfShareValues(values, ((BitmapAndState *) scan)->bitmapplans[i]);
 }

@@ -2,16 +2,23 @@
  * condition.c
  *	  Recognises the conditions that ask one filter about a column.
  */
-#include "plan/scan/condition.h"
+#include "plan/scan/scan.h"
 
 #include "access/transam.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
-#include "key/key.h"
-#include "value/value.h"
+/* The number of the table's column that an expression reads as it is, or 0. */
+AttrNumber
+BfColumnOf(const Expr *expression)
+{
+	while (IsA(expression, RelabelType))
+		expression = ((const RelabelType *) expression)->arg;
+	return IsA(expression, Var) ? Max(((const Var *) expression)->varattno, 0) : 0;
+}
 
+/* Is it bf_contains() or one of its operators, on a column that is not of a composite type? */
 static bool
 MatchCall(Oid function, List *arguments, BfCondition *condition)
 {
@@ -42,6 +49,7 @@ LookThroughTest(BoolTestType type, bool *passes)
 	passes[BF_ANSWER_NULL] = type == IS_UNKNOWN || type == IS_NOT_UNKNOWN ? if_equal : otherwise;
 }
 
+/* Looks through NOT and IS [NOT] TRUE, FALSE or UNKNOWN, nested to any depth. */
 bool
 BfMatchCondition(Expr *clause, BfCondition *condition)
 {

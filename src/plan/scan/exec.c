@@ -1,18 +1,15 @@
 /*
  * exec.c
- *	  Runs a Bloom Scan: a sequential scan that tests a page's rows before it fetches them.
+ *	  Runs a filtered scan, which probes filters for a whole page before it fetches any row.
  *
- * Without its tests it is a Seq Scan, and whenever a test stands aside it runs as one.
+ * The node has all of the scan's conditions.  Whenever no filter can be probed by page, it
+ * runs them row by row as a Seq Scan would.
  */
 #include "plan/scan/scan.h"
 
 #include "access/tableam.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
-
-#include "plan/scan/explain.h"
-#include "plan/join/probe.h"
-#include "plan/scan/value_probe.h"
 
 /* The server sums these counters over parallel workers. */
 #define REMOVED_BY_CONDITIONS(instrument) ((instrument)->nfiltered1)
@@ -23,21 +20,21 @@ typedef struct Step
 {
 	List *clauses;
 	ExprState *condition;
-	BfValueTest *test; /* NULL for the others */
+	BfValueProbe *probe; /* NULL for the others */
 } Step;
 
 typedef struct BloomScanState
 {
 	CustomScanState base;
 	List *steps;
-	List *value_tests;
-	List *page_join_tests;
-	List *row_join_tests;
+	List *value_probes;
+	List *page_join_probes;
+	List *row_join_probes;
 
-	bool tested;  /* "rows" are those to return from the rest of the scan's page */
+	bool tested;  /* "rows" lists what is left to return from the scan's page */
 	bool waiting; /* they were tested before some join's filter was there */
 	int next;     /* in "rows" */
-	BfRows rows;
+	BfPageRows rows;
 } BloomScanState;
 
 static void
@@ -47,7 +44,10 @@ CountRemoved(const BloomScanState *state, int rows)
 		REMOVED_BY_FILTERS(state->base.ss.ps.instrument) += rows;
 }
 
-/* The server has made a slot and a projection without asking what kind the table needs. */
+/*
+ * ExecInitCustomScan() has made a slot and a projection, perhaps for another kind of slot than
+ * the table needs.  If so we make both again.
+ */
 static void
 UseTableSlot(ScanState *scan, EState *estate)
 {
@@ -60,28 +60,29 @@ UseTableSlot(ScanState *scan, EState *estate)
 	ExecAssignScanProjectionInfo(scan);
 }
 
+/* Groups the conditions into steps, in the order that the planner gave them. */
 static void
-BeginSteps(BloomScanState *state, const List *clauses, bool may_test)
+BeginSteps(BloomScanState *state, const List *clauses, bool may_probe)
 {
 	Step *step = NULL;
 	ListCell *cell;
 
 	foreach (cell, clauses)
 	{
-		BfValueTest *test = may_test ? BfBeginValueTest(lfirst(cell)) : NULL;
+		BfValueProbe *probe = may_probe ? BfBeginValueProbe(lfirst(cell)) : NULL;
 
-		if (test)
-			state->value_tests = lappend(state->value_tests, test);
-		if (step == NULL || step->test || test)
+		if (probe)
+			state->value_probes = lappend(state->value_probes, probe);
+		if (step == NULL || step->probe || probe)
 		{
 			step = palloc0(sizeof(Step));
-			step->test = test;
+			step->probe = probe;
 			state->steps = lappend(state->steps, step);
 		}
 		step->clauses = lappend(step->clauses, lfirst(cell));
 
-		/* A subquery could be volatile, so no later test may keep rows from it. */
-		may_test = may_test && !contain_subplans(lfirst(cell));
+		/* A subquery could be volatile, so no later filter may keep rows from it. */
+		may_probe = may_probe && !contain_subplans(lfirst(cell));
 	}
 	foreach (cell, state->steps)
 	{
@@ -90,6 +91,7 @@ BeginSteps(BloomScanState *state, const List *clauses, bool may_test)
 	}
 }
 
+/* The table scan itself begins at the first row, or when a parallel plan is set up. */
 static void
 Begin(CustomScanState *node, EState *estate, int eflags)
 {
@@ -98,43 +100,46 @@ Begin(CustomScanState *node, EState *estate, int eflags)
 	const List *clauses = linitial(plan->custom_exprs);
 	bool by_page = BfScansByPage(node->ss.ss_currentRelation, estate->es_snapshot);
 
-	/* A recheck inherits the parameters, and so the filters, but joins newer rows than theirs. */
+	/* EvalPlanQual inherits the join filters, but joins newer rows than they were built of. */
 	bool rechecks = estate->es_epq_active != NULL;
 
 	UseTableSlot(&node->ss, estate);
 	BeginSteps(state, clauses, bf_enable_scan && by_page && !rechecks);
 	for (int nth = 0; nth < list_length(plan->custom_private) && !rechecks; nth++)
 	{
-		BfJoinTest *test =
-			BfBeginJoinTest(&node->ss, list_nth(plan->custom_exprs, 1 + nth),
-							list_nth(plan->custom_private, nth), by_page, clauses != NIL);
-		List **tests = test->columns ? &state->page_join_tests : &state->row_join_tests;
+		BfJoinProbe *probe =
+			BfBeginJoinProbe(&node->ss, list_nth(plan->custom_exprs, 1 + nth),
+							 list_nth(plan->custom_private, nth), by_page, clauses != NIL);
+		List **probes = probe->columns ? &state->page_join_probes : &state->row_join_probes;
 
-		*tests = lappend(*tests, test);
+		*probes = lappend(*probes, probe);
 	}
 }
 
-/* Tests the scan's current row and the rest of its page.  Returns whether the former passed. */
+/*
+ * Probes the filters for the scan's current row and the rest of its page.  Returns whether the
+ * current row passed.
+ */
 static pg_noinline bool
 TestPage(BloomScanState *state)
 {
-	BfRows *rows = &state->rows;
+	BfPageRows *rows = &state->rows;
 	int current = BfListRows(rows, state->base.ss.ss_currentScanDesc);
 	bool passed;
 	ListCell *cell;
 
 	CHECK_FOR_INTERRUPTS();
 	ResetExprContext(state->base.ss.ps.ps_ExprContext);
-	foreach (cell, state->value_tests)
-		BfValueTestPage(lfirst(cell), rows);
+	foreach (cell, state->value_probes)
+		BfProbeValueForPage(lfirst(cell), rows);
 
 	state->waiting = false;
-	foreach (cell, state->page_join_tests)
+	foreach (cell, state->page_join_probes)
 	{
-		BfJoinTest *test = lfirst(cell);
+		BfJoinProbe *probe = lfirst(cell);
 
-		BfJoinTestPage(test, &state->base.ss, rows);
-		state->waiting |= test->waiting;
+		BfProbeJoinForPage(probe, &state->base.ss, rows);
+		state->waiting |= probe->waiting;
 	}
 
 	passed = rows->count > 0 && rows->places[0] == current;
@@ -144,22 +149,26 @@ TestPage(BloomScanState *state)
 	return passed;
 }
 
+/*
+ * A join may fetch one outer row before it builds its hash table.  The rest of that page is
+ * probed once the filter is there.
+ */
 static pg_noinline bool
 FilterHasArrived(const BloomScanState *state)
 {
 	ListCell *cell;
 
-	foreach (cell, state->page_join_tests)
+	foreach (cell, state->page_join_probes)
 	{
-		const BfJoinTest *test = lfirst(cell);
+		const BfJoinProbe *probe = lfirst(cell);
 
-		if (test->waiting && BfBuildIsDone(test->build))
+		if (probe->waiting && BfBuildIsDone(probe->build))
 			return true;
 	}
 	return false;
 }
 
-/* The next row that no page test drops. */
+/* Fetches the next row that no filter has dropped.  Only for a forward scan. */
 static inline bool
 FetchTested(BloomScanState *state, TableScanDesc scan, TupleTableSlot *slot)
 {
@@ -183,32 +192,38 @@ FetchTested(BloomScanState *state, TableScanDesc scan, TupleTableSlot *slot)
 	return true;
 }
 
+/* Fetches the next row in either direction, and leaves every condition to be run on it. */
 static bool
 FetchUntested(BloomScanState *state, TableScanDesc scan, TupleTableSlot *slot)
 {
 	ListCell *cell;
 
 	state->tested = false;
-	foreach (cell, state->value_tests)
-		((BfValueTest *) lfirst(cell))->answered = false;
+	foreach (cell, state->value_probes)
+		((BfValueProbe *) lfirst(cell))->answered = false;
 	return table_scan_getnextslot(scan, state->base.ss.ps.state->es_direction, slot);
 }
 
+/* Runs bf_contains() itself on one row.  Once that has raised no error, pages can be probed. */
 static pg_noinline bool
 RunFilterClause(BloomScanState *state, const Step *step)
 {
 	bool passed = ExecQual(step->condition, state->base.ss.ps.ps_ExprContext);
 
-	if (step->test->state == BF_VALUE_CLOSED)
+	if (step->probe->state == BF_VALUE_CLOSED)
 	{
-		BfOpenValueTest(step->test, &state->base.ss);
-		if (step->test->state == BF_VALUE_OPEN)
+		BfOpenValueProbe(step->probe, &state->base.ss);
+		if (step->probe->state == BF_VALUE_OPEN)
 			state->tested = false;
 	}
 	CountRemoved(state, !passed);
 	return passed;
 }
 
+/*
+ * Runs the conditions that the page's probes have not answered, then the row-by-row join
+ * filters.
+ */
 static pg_attribute_always_inline bool
 Passes(BloomScanState *state, TupleTableSlot *slot)
 {
@@ -220,21 +235,21 @@ Passes(BloomScanState *state, TupleTableSlot *slot)
 	{
 		const Step *step = lfirst(cell);
 
-		if (step->test == NULL)
+		if (step->probe == NULL)
 		{
 			if (ExecQual(step->condition, scan->ps.ps_ExprContext))
 				continue;
 			InstrCountFiltered1(scan, 1);
 			return false;
 		}
-		if (step->test->answered)
-			step->test->rest.useful++;
+		if (step->probe->answered)
+			step->probe->backoff.useful++;
 		else if (!RunFilterClause(state, step))
 			return false;
 	}
-	foreach (cell, state->row_join_tests)
+	foreach (cell, state->row_join_probes)
 	{
-		if (!BfJoinTestRow(lfirst(cell), scan))
+		if (!BfProbeJoinForRow(lfirst(cell), scan))
 		{
 			CountRemoved(state, 1);
 			return false;
@@ -244,21 +259,22 @@ Passes(BloomScanState *state, TupleTableSlot *slot)
 }
 
 static void
-CloseValueTests(BloomScanState *state)
+CloseValueProbes(BloomScanState *state)
 {
 	ListCell *cell;
 
-	foreach (cell, state->value_tests)
-		BfCloseValueTest(lfirst(cell));
+	foreach (cell, state->value_probes)
+		BfCloseValueProbe(lfirst(cell));
 }
 
+/* The next row that meets all conditions, before projection, or NULL. */
 static pg_attribute_always_inline TupleTableSlot *
 NextRow(ScanState *scan)
 {
 	BloomScanState *state = (BloomScanState *) scan;
 	const EState *estate = scan->ps.state;
 	TupleTableSlot *slot = scan->ss_ScanTupleSlot;
-	bool tests_pages = (state->value_tests != NIL || state->page_join_tests != NIL) &&
+	bool tests_pages = (state->value_probes != NIL || state->page_join_probes != NIL) &&
 					   ScanDirectionIsForward(estate->es_direction);
 
 	if (unlikely(scan->ss_currentScanDesc == NULL))
@@ -275,10 +291,11 @@ NextRow(ScanState *scan)
 	}
 
 	/* Now, so that of many partitions only one holds a filter at a time. */
-	CloseValueTests(state);
+	CloseValueProbes(state);
 	return NULL;
 }
 
+/* With Recheck(), the callbacks that ExecScan() needs for EvalPlanQual. */
 static TupleTableSlot *
 NextForRecheck(ScanState *scan)
 {
@@ -291,6 +308,7 @@ Recheck(ScanState *scan, TupleTableSlot *slot)
 	return Passes((BloomScanState *) scan, slot);
 }
 
+/* We go through ExecScan() only for EvalPlanQual, since it costs time for each row. */
 static TupleTableSlot *
 Next(CustomScanState *node)
 {
@@ -310,7 +328,7 @@ Rescan(CustomScanState *node)
 
 	/* The filters may be others now. */
 	state->tested = false;
-	CloseValueTests(state);
+	CloseValueProbes(state);
 
 	if (node->ss.ss_currentScanDesc)
 		table_rescan(node->ss.ss_currentScanDesc, NULL);
@@ -330,6 +348,7 @@ EstimateShared(CustomScanState *node, ParallelContext *parallel)
 	return table_parallelscan_estimate(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
 }
 
+/* The shared state is that of a Parallel Seq Scan. */
 static void
 AttachShared(CustomScanState *node, shm_toc *toc, void *shared)
 {
@@ -351,6 +370,7 @@ ResetShared(CustomScanState *node, ParallelContext *parallel, void *shared)
 	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared);
 }
 
+/* Shows the conditions that can be probed by page apart from the others. */
 static void
 Explain(CustomScanState *node, List *ancestors, ExplainState *explain)
 {
@@ -364,12 +384,12 @@ Explain(CustomScanState *node, List *ancestors, ExplainState *explain)
 	foreach (cell, ((BloomScanState *) node)->steps)
 	{
 		const Step *step = lfirst(cell);
-		List **clauses = step->test ? &filters : &conditions;
+		List **clauses = step->probe ? &filters : &conditions;
 
 		*clauses = list_concat(*clauses, step->clauses);
 	}
-	for_each_from(cell, ((CustomScan *) plan)->custom_exprs, 1) keys =
-		lappend(keys, BfDeparseKey(lfirst(cell), plan, ancestors, explain));
+	foreach (cell, list_copy_tail(((CustomScan *) plan)->custom_exprs, 1))
+		keys = lappend(keys, BfDeparseKey(lfirst(cell), plan, ancestors, explain));
 
 	/* As the server's own counts, ours are averages over the loops. */
 	BfExplainConditions("Filter", conditions, plan, ancestors, explain);

@@ -2,11 +2,12 @@
  * explain.c
  *	  Expressions as EXPLAIN prints them for the server's own nodes.
  */
-#include "plan/scan/explain.h"
+#include "plan/scan/scan.h"
 
 #include "nodes/makefuncs.h"
 #include "utils/ruleutils.h"
 
+/* Follows show_expression() in the server's explain.c, which is static. */
 static char *
 Deparse(Node *expression, Plan *plan, List *ancestors, ExplainState *explain)
 {
@@ -18,6 +19,7 @@ Deparse(Node *expression, Plan *plan, List *ancestors, ExplainState *explain)
 							  with_table, false);
 }
 
+/* Gives "a" for one column, and "(a, b)" for several. */
 char *
 BfDeparseKey(List *columns, Plan *plan, List *ancestors, ExplainState *explain)
 {
@@ -26,6 +28,7 @@ BfDeparseKey(List *columns, Plan *plan, List *ancestors, ExplainState *explain)
 	return list_length(columns) > 1 ? psprintf("(%s)", text) : text;
 }
 
+/* Prints nothing for an empty list. */
 void
 BfExplainConditions(const char *label, List *clauses, Plan *plan, List *ancestors,
 					ExplainState *explain)

@@ -8,21 +8,23 @@
  * rs_cindex.  We read ahead in the list, and within a page do the stepping ourselves,
  * leaving the scan as the heap would.  So the heap can go on from any row.
  */
-#include "plan/scan/page.h"
+#include "plan/scan/scan.h"
 
 #include "access/heapam.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
 #include "utils/snapmgr.h"
 
+/* Does the heap scan this table a page at a time?  The rest of this file requires it. */
 bool
 BfScansByPage(Relation table, Snapshot snapshot)
 {
 	return table->rd_tableam == GetHeapamTableAmRoutine() && IsMVCCSnapshot(snapshot);
 }
 
+/* Lists the scan's current row and the visible rows after it.  Returns the place of the first. */
 int
-BfListRows(BfRows *rows, TableScanDesc scan)
+BfListRows(BfPageRows *rows, TableScanDesc scan)
 {
 	const HeapScanDescData *heap = (const HeapScanDescData *) scan;
 	const int current = (int) heap->rs_cindex;
@@ -37,8 +39,9 @@ BfListRows(BfRows *rows, TableScanDesc scan)
 	return current;
 }
 
+/* About how many rows the whole table has, if its pages are like this one. */
 double
-BfRowsInTable(const BfRows *rows)
+BfRowsInTable(const BfPageRows *rows)
 {
 	const HeapScanDescData *heap = (const HeapScanDescData *) rows->scan;
 
@@ -47,7 +50,7 @@ BfRowsInTable(const BfRows *rows)
 
 /* A constant "width" gets a loop of its own; 0 stands for any. */
 static pg_attribute_always_inline void
-ReadColumn(const BfRows *rows, AttrNumber column, int width, Datum *values, bool *nulls)
+ReadColumn(const BfPageRows *rows, AttrNumber column, int width, Datum *values, bool *nulls)
 {
 	const HeapScanDescData *heap = (const HeapScanDescData *) rows->scan;
 	TupleDesc descriptor = RelationGetDescr(rows->scan->rs_rd);
@@ -75,8 +78,12 @@ ReadColumn(const BfRows *rows, AttrNumber column, int width, Datum *values, bool
 	}
 }
 
+/*
+ * Reads one column of the listed rows.  The values point into the page, and need only the
+ * scan's pin.
+ */
 void
-BfReadColumn(const BfRows *rows, AttrNumber column, Datum *values, bool *nulls)
+BfReadColumn(const BfPageRows *rows, AttrNumber column, Datum *values, bool *nulls)
 {
 	TupleDesc descriptor = RelationGetDescr(rows->scan->rs_rd);
 	const FormData_pg_attribute *attribute = TupleDescAttr(descriptor, column - 1);
@@ -91,7 +98,25 @@ BfReadColumn(const BfRows *rows, AttrNumber column, Datum *values, bool *nulls)
 		ReadColumn(rows, column, 0, values, nulls);
 }
 
-/* Returns the number of steps.  seq_tup_read counts each, as if its row had been fetched. */
+/* Drops the rows whose flag is false, with no branch to mispredict. */
+void
+BfKeepRows(BfPageRows *rows, const bool *keep)
+{
+	const int count = rows->count;
+	int kept = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		rows->places[kept] = rows->places[i];
+		kept += keep[i];
+	}
+	rows->count = kept;
+}
+
+/*
+ * Moves the scan forward within its page, and returns by how many rows.  seq_tup_read counts
+ * each, as if it had been fetched.
+ */
 static inline int
 StepTo(HeapScanDesc heap, int place)
 {
@@ -105,8 +130,9 @@ StepTo(HeapScanDesc heap, int place)
 	return steps;
 }
 
+/* Stores the nth listed row as heap_getnextslot() would.  Returns how many rows it passed over. */
 int
-BfFetchRow(const BfRows *rows, int nth, TupleTableSlot *slot)
+BfFetchRow(const BfPageRows *rows, int nth, TupleTableSlot *slot)
 {
 	HeapScanDesc heap = (HeapScanDesc) rows->scan;
 	const int steps = StepTo(heap, rows->places[nth]);
@@ -121,8 +147,9 @@ BfFetchRow(const BfRows *rows, int nth, TupleTableSlot *slot)
 	return steps - 1;
 }
 
+/* Makes the heap go on with the next page.  Returns how many rows it passed over. */
 int
-BfSkipRestOfPage(const BfRows *rows)
+BfSkipRestOfPage(const BfPageRows *rows)
 {
 	HeapScanDesc heap = (HeapScanDesc) rows->scan;
 

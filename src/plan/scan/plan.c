@@ -1,9 +1,9 @@
 /*
  * plan.c
- *	  Turns the sequential scans that ask a filter into Bloom Scans.
+ *	  Turns the sequential scans that probe a filter value into filtered scans.
  *
- * As the pre-screen does, and for its reasons, we wait until a query level's paths
- * are final and keep their costs: the plan is the one that the query gets anyway.
+ * We wait until a query level's paths are final and keep their costs, so the plan is the
+ * one that the query gets anyway.  prescreen/plan.c gives the reasons.
  */
 #include "plan/scan/scan.h"
 
@@ -13,8 +13,8 @@
 #include "optimizer/restrictinfo.h"
 
 #include "plan/paths.h"
-#include "plan/scan/condition.h"
 
+/* The conditions go into custom_exprs and not into the plan's qual: see the README. */
 static Plan *
 PlanScan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *target_list, List *clauses,
 		 List *child_plans)
@@ -32,9 +32,9 @@ PlanScan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *target_li
 static const CustomPathMethods path_methods = {.CustomName = BF_SCAN_NAME,
 											   .PlanCustomPath = PlanScan};
 
-/* About a column of this table, with a filter that is the same for all of its rows? */
+/* Is the key a column of this table, and the filter the same for all of its rows? */
 static bool
-AsksFilter(PlannerInfo *root, const RelOptInfo *table, const RestrictInfo *clause)
+ProbesFilter(PlannerInfo *root, const RelOptInfo *table, const RestrictInfo *clause)
 {
 	BfCondition condition;
 
@@ -44,16 +44,17 @@ AsksFilter(PlannerInfo *root, const RelOptInfo *table, const RestrictInfo *claus
 }
 
 static bool
-AnyAsksFilter(PlannerInfo *root, const RelOptInfo *table, const List *clauses)
+AnyProbesFilter(PlannerInfo *root, const RelOptInfo *table, const List *clauses)
 {
 	ListCell *cell;
 
 	foreach (cell, clauses)
-		if (AsksFilter(root, table, lfirst_node(RestrictInfo, cell)))
+		if (ProbesFilter(root, table, lfirst_node(RestrictInfo, cell)))
 			return true;
 	return false;
 }
 
+/* A volatile condition must see every row that it would see in a Seq Scan. */
 static bool
 CanBeFiltered(PlannerInfo *root, const Path *scan)
 {
@@ -61,16 +62,17 @@ CanBeFiltered(PlannerInfo *root, const Path *scan)
 
 	if (scan->param_info)
 		clauses = list_concat_copy(clauses, scan->param_info->ppi_clauses);
-	return AnyAsksFilter(root, scan->parent, clauses) &&
+	return AnyProbesFilter(root, scan->parent, clauses) &&
 		   !contain_volatile_functions((Node *) clauses) && !BfHidesRows(root, scan->parent->relid);
 }
 
+/* Returns a filtered scan in place of a sequential one, also below a prescreen. */
 static Path *
 ReplaceScan(PlannerInfo *root, Path *scan)
 {
 	CustomPath *path;
 
-	/* A parameterised pre-screen will look at its scan again. */
+	/* A parameterised prescreen will look at its scan again. */
 	if (IsA(scan, CustomPath))
 	{
 		path = (CustomPath *) scan;
@@ -90,6 +92,7 @@ ReplaceScan(PlannerInfo *root, Path *scan)
 	return &path->path;
 }
 
+/* For the final paths of each query level.  Most levels probe no filter, and are not searched. */
 void
 BfPlanFilteredScans(PlannerInfo *root, RelOptInfo *final)
 {
@@ -97,8 +100,8 @@ BfPlanFilteredScans(PlannerInfo *root, RelOptInfo *final)
 	{
 		const RelOptInfo *table = root->simple_rel_array[i];
 
-		if (table && (AnyAsksFilter(root, table, table->baserestrictinfo) ||
-					  AnyAsksFilter(root, table, table->joininfo)))
+		if (table && (AnyProbesFilter(root, table, table->baserestrictinfo) ||
+					  AnyProbesFilter(root, table, table->joininfo)))
 		{
 			BfReplaceScans(root, final, ReplaceScan);
 			return;
@@ -106,6 +109,7 @@ BfPlanFilteredScans(PlannerInfo *root, RelOptInfo *final)
 	}
 }
 
+/* Would the server call create_seqscan_path() for it? */
 static bool
 HasSequentialScan(const RelOptInfo *table, const RangeTblEntry *entry)
 {
@@ -130,7 +134,7 @@ BfOfferScansForJoins(PlannerInfo *root, RelOptInfo *table, const RangeTblEntry *
 		Relids others;
 		Path *scan;
 
-		if (!AsksFilter(root, table, clause) || !HasSequentialScan(table, entry) ||
+		if (!ProbesFilter(root, table, clause) || !HasSequentialScan(table, entry) ||
 			!join_clause_is_movable_to(clause, table))
 			continue;
 		others = bms_union(clause->required_relids, table->lateral_relids);

@@ -2,93 +2,105 @@
  * value_probe.c
  *	  Answers a bf_contains() condition for a page's rows together.
  *
- * A page is tested before the other conditions, and ahead of a LIMIT, so the test
- * must raise no error that the clause would not have.  Hence the filter is not even
- * worked out until the clause itself has accepted it and one key, and keys that
- * could still raise an error are left to the clause.
+ * A page is probed before the other conditions run and ahead of a LIMIT, so we must raise
+ * no error that the condition would not have.  Hence we do not evaluate the filter until
+ * the condition itself has run on one key.  A page with a key that could still raise an
+ * error is left to the condition.
  */
-#include "plan/scan/value_probe.h"
+#include "plan/scan/scan.h"
 
 #include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/memutils.h"
 
-#include "value/value.h"
-
 /* A scan that has come this far is taken to go on for so many times as long, or to its end. */
 #define LOOKAHEAD 8
 
-BfValueTest *
-BfBeginValueTest(Expr *clause)
+/* Probing a row with its page costs about this share of running the condition on it. */
+#define MIN_USEFUL_SHARE 0.25
+
+/* NULL if the clause is no such condition. */
+BfValueProbe *
+BfBeginValueProbe(Expr *clause)
 {
 	BfCondition condition;
-	BfValueTest *test;
+	BfValueProbe *probe;
 
 	if (!BfMatchCondition(clause, &condition) || contain_var_clause((Node *) condition.filter))
 		return NULL;
-	test = palloc0(sizeof(BfValueTest));
-	test->condition = condition;
-	test->column = BfColumnOf(condition.key);
-	return test;
+	probe = palloc0(sizeof(BfValueProbe));
+	probe->condition = condition;
+	probe->column = BfColumnOf(condition.key);
+	probe->backoff.min_useful_share = MIN_USEFUL_SHARE;
+	return probe;
 }
 
+/* Waits for the first row, since a scan of an empty or pruned partition never needs this. */
 static void
-SetUp(BfValueTest *test, ScanState *scan)
+SetUp(BfValueProbe *probe, ScanState *scan)
 {
 	MemoryContext home = scan->ps.state->es_query_cxt;
 	MemoryContext caller = MemoryContextSwitchTo(home);
 
-	test->expression = ExecInitExpr(test->condition.filter, &scan->ps);
-	test->context = AllocSetContextCreate(home, "bloomfilter scan", ALLOCSET_SMALL_SIZES);
-	BfInitEncoder(&test->encoder, BfSourceOf(exprType((Node *) test->condition.key)), home);
+	probe->expression = ExecInitExpr(probe->condition.filter, &scan->ps);
+	probe->context = AllocSetContextCreate(home, "bloomfilter scan", ALLOCSET_SMALL_SIZES);
+	BfInitEncoder(&probe->encoder, BfSourceOf(exprType((Node *) probe->condition.key)), home);
 	MemoryContextSwitchTo(caller);
 }
 
+/*
+ * Evaluates the filter.  Call it while closed, just after the condition itself has run on the
+ * scan's current row.  A NULL key proves nothing, as bf_contains() is strict.
+ */
 void
-BfOpenValueTest(BfValueTest *test, ScanState *scan)
+BfOpenValueProbe(BfValueProbe *probe, ScanState *scan)
 {
 	ExprContext *context = scan->ps.ps_ExprContext;
 	MemoryContext caller;
 	bool is_null;
 
-	if (slot_attisnull(context->ecxt_scantuple, test->column))
+	if (slot_attisnull(context->ecxt_scantuple, probe->column))
 		return;
-	if (test->expression == NULL)
-		SetUp(test, scan);
+	if (probe->expression == NULL)
+		SetUp(probe, scan);
 
-	caller = MemoryContextSwitchTo(test->context);
-	test->value = ExecEvalExpr(test->expression, context, &is_null);
-	test->filter = NULL;
-	test->rows_met = 0;
-	if (!is_null && !VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(test->value)))
-		test->filter = BfFromDatum(test->value, palloc(sizeof(BfFilter)));
-	test->state = is_null ? BF_VALUE_UNSUITED : BF_VALUE_OPEN;
+	caller = MemoryContextSwitchTo(probe->context);
+	probe->value = ExecEvalExpr(probe->expression, context, &is_null);
+	probe->filter = NULL;
+	probe->rows_seen = 0;
+	if (!is_null && !VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(probe->value)))
+		probe->filter = BfFromDatum(probe->value, palloc(sizeof(BfFilter)));
+	probe->state = is_null ? BF_VALUE_UNSUITED : BF_VALUE_OPEN;
 	MemoryContextSwitchTo(caller);
 }
 
+/* Frees the filter, which may be another one in the next scan. */
 void
-BfCloseValueTest(BfValueTest *test)
+BfCloseValueProbe(BfValueProbe *probe)
 {
-	if (test->context)
-		MemoryContextReset(test->context);
-	test->state = BF_VALUE_CLOSED;
-	test->answered = false;
+	if (probe->context)
+		MemoryContextReset(probe->context);
+	probe->state = BF_VALUE_CLOSED;
+	probe->answered = false;
 }
 
-/* NULL while a stored filter is better read in slices, which the clause does. */
+/*
+ * NULL while so few rows have come that a stored filter is better read in slices, which the
+ * condition itself does.
+ */
 static const BfFilter *
-FilterFor(BfValueTest *test, const BfRows *rows)
+FilterFor(BfValueProbe *probe, const BfPageRows *rows)
 {
 	const BfFilter *stored;
 	double probes;
 	bool loaded;
 
-	if (test->filter)
-		return test->filter;
-	test->rows_met += rows->count;
-	probes = Min(LOOKAHEAD * test->rows_met, BfRowsInTable(rows));
-	stored = BfOpenStored(test->value, (size_t) probes, &test->site, &loaded);
+	if (probe->filter)
+		return probe->filter;
+	probe->rows_seen += rows->count;
+	probes = Min(LOOKAHEAD * probe->rows_seen, BfRowsInTable(rows));
+	stored = BfOpenStored(probe->value, (size_t) probes, &probe->site, &loaded);
 	return loaded ? stored : NULL;
 }
 
@@ -107,7 +119,10 @@ IsString(BfSource source)
 		   source == BF_SOURCE_CITEXT;
 }
 
-/* Sets *hash if that is all there is to probe, else *answer.  False if the key is an error. */
+/*
+ * Sets *hash if the key has one hash to probe, else *answer.  Returns false if the condition
+ * would raise an error for it.
+ */
 static pg_noinline bool
 HashOtherKey(BfEncoder *encoder, const BfFilter *filter, Datum key, BfHash *hash, uint8 *answer)
 {
@@ -130,8 +145,12 @@ HashOtherKey(BfEncoder *encoder, const BfFilter *filter, Datum key, BfHash *hash
 	return true;
 }
 
+/*
+ * Drops the rows for which the condition is not true.  Returns false if it had to leave them
+ * all.
+ */
 static bool
-TestRows(BfValueTest *test, const BfFilter *filter, BfRows *rows)
+TestRows(BfValueProbe *probe, const BfFilter *filter, BfPageRows *rows)
 {
 	const uint8 by_probe = BF_ANSWER_COUNT;
 	const BfHashFunction function = filter->kind->hash;
@@ -142,17 +161,17 @@ TestRows(BfValueTest *test, const BfFilter *filter, BfRows *rows)
 	uint8 answers[BF_PAGE_ROWS];
 	bool keep[BF_PAGE_ROWS];
 
-	BfReadColumn(rows, test->column, keys, nulls);
+	BfReadColumn(rows, probe->column, keys, nulls);
 	memset(answers, by_probe, count);
 	for (int i = 0; i < count; i++)
 	{
-		if (likely(!nulls[i] && BfHashCommonKey(&test->encoder, keys[i], &filter->key_type,
+		if (likely(!nulls[i] && BfHashCommonKey(&probe->encoder, keys[i], &filter->key_type,
 												function, &hashes[i])))
 			continue;
 		hashes[i] = (BfHash){0, 0};
 		if (nulls[i])
 			answers[i] = BF_ANSWER_NULL;
-		else if (!HashOtherKey(&test->encoder, filter, keys[i], &hashes[i], &answers[i]))
+		else if (!HashOtherKey(&probe->encoder, filter, keys[i], &hashes[i], &answers[i]))
 			return false;
 	}
 
@@ -161,23 +180,24 @@ TestRows(BfValueTest *test, const BfFilter *filter, BfRows *rows)
 	{
 		StaticAssertStmt(BF_ANSWER_ABSENT == false && BF_ANSWER_MAYBE == true,
 						 "a probe's result is its answer");
-		keep[i] = test->condition.passes[answers[i] == by_probe ? keep[i] : answers[i]];
+		keep[i] = probe->condition.passes[answers[i] == by_probe ? keep[i] : answers[i]];
 	}
 	BfKeepRows(rows, keep);
-	test->rest.useful += count - rows->count;
+	probe->backoff.useful += count - rows->count;
 	return true;
 }
 
+/* Either drops the rows that fail and sets "answered", or drops none. */
 void
-BfValueTestPage(BfValueTest *test, BfRows *rows)
+BfProbeValueForPage(BfValueProbe *probe, BfPageRows *rows)
 {
-	const BfFilter *filter = test->state == BF_VALUE_OPEN ? FilterFor(test, rows) : NULL;
+	const BfFilter *filter = probe->state == BF_VALUE_OPEN ? FilterFor(probe, rows) : NULL;
 
-	test->answered = false;
+	probe->answered = false;
 	if (filter == NULL)
 		return;
-	if (ParsesKeys(&test->encoder, filter))
-		test->state = BF_VALUE_UNSUITED;
-	else if (BfIsAwake(&test->rest, rows->count))
-		test->answered = TestRows(test, filter, rows);
+	if (ParsesKeys(&probe->encoder, filter))
+		probe->state = BF_VALUE_UNSUITED;
+	else if (BfShouldProbe(&probe->backoff, rows->count))
+		probe->answered = TestRows(probe, filter, rows);
 }

@@ -1,11 +1,11 @@
 /*
- * spare.c
- *	  Spares a query the compiling and the workers that only its skipped scans called for.
+ * forecast.c
+ *	  Withholds JIT and parallel workers where only skipped scans called for them.
  *
- * The server decides on both from the plan's cost, which takes every scan to run,
- * and either takes a hundred times as long as a skipped scan.  So before such a
- * plan starts we ask its filters, and decide again from the cost that is left.
- * A wrong forecast costs only time: the nodes ask for themselves.
+ * The server decides on both from the plan's cost, which takes every scan to run, and
+ * either takes a hundred times as long as a skipped scan.  So before such a plan starts we
+ * ask its filters, and decide again from the cost that is left.  A wrong forecast costs
+ * only time, since the nodes ask again for themselves.
  */
 #include "plan/prescreen/prescreen.h"
 
@@ -17,9 +17,6 @@
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 
-#include "plan/prescreen/check.h"
-#include "plan/prescreen/hold.h"
-
 typedef struct Forecast
 {
 	const QueryDesc *query;
@@ -28,9 +25,11 @@ typedef struct Forecast
 	List *idle_gathers;     /* of Plan */
 } Forecast;
 
+/* ExecGather() and ExecGatherMerge() are static, so we take their addresses from a node. */
 static ExecProcNodeMtd run_gather;
 static ExecProcNodeMtd run_gather_merge;
 
+/* Asks a prescreen's filters before its node exists.  Takes the locks in the node's order. */
 static bool
 WillBeSkipped(Forecast *forecast, const CustomScan *plan)
 {
@@ -48,18 +47,18 @@ WillBeSkipped(Forecast *forecast, const CustomScan *plan)
 		forecast->context = CreateExprContext(estate);
 	}
 	caller = MemoryContextSwitchTo(forecast->context->ecxt_per_query_memory);
-	BfLetGoOfIndexes(BfHoldIndexesOf(
+	BfCloseIndexes(BfOpenIndexesOf(
 		linitial(plan->custom_plans),
 		rt_fetch(plan->scan.scanrelid, query->plannedstmt->rtable)->rellockmode, NIL));
 	checks = BfBeginChecks(plan->custom_private,
 						   BfBeginValues(plan->custom_exprs, forecast->context), forecast->context);
-	absent = BfRunChecks(checks, BF_TO_FORETELL) == BF_ABSENT;
+	absent = BfRunChecks(checks, BF_FOR_FORECAST) == BF_ABSENT;
 	BfEndChecks(checks);
 	MemoryContextSwitchTo(caller);
 	return absent;
 }
 
-/* Apart from lefttree, righttree and SubqueryScan.subplan. */
+/* The inputs of a node other than lefttree, righttree and SubqueryScan.subplan. */
 static List *
 BranchesOf(const Plan *plan)
 {
@@ -78,6 +77,7 @@ typedef struct Costs
 
 static double ShareLeft(Forecast *forecast, Plan *plan);
 
+/* Adds an input's cost, as planned and as left after the skipped scans.  It may be NULL. */
 static void
 AddInput(Forecast *forecast, Plan *input, Costs *costs)
 {
@@ -132,6 +132,7 @@ ShareLeft(Forecast *forecast, Plan *plan)
 	return ShareOf(whole);
 }
 
+/* The share of the whole statement's cost that is left.  Also lists the idle Gathers. */
 static double
 ShareOfQueryLeft(Forecast *forecast)
 {
@@ -153,6 +154,7 @@ ShareOfQueryLeft(Forecast *forecast)
 	return share;
 }
 
+/* Drops the flags that standard_planner() would not have set at this cost. */
 static int
 JitFlagsFor(Cost cost, int flags)
 {
@@ -163,7 +165,7 @@ JitFlagsFor(Cost cost, int flags)
 	return cost <= jit_above_cost ? PGJIT_NONE : flags;
 }
 
-/* Outside parallel mode a Gather runs its input by itself, as it does for a cursor. */
+/* ExecGather() launches no workers outside parallel mode, and runs its input by itself. */
 static TupleTableSlot *
 GatherAlone(PlanState *node)
 {
@@ -177,6 +179,7 @@ GatherAlone(PlanState *node)
 	return row;
 }
 
+/* Makes each idle Gather run through GatherAlone(). */
 static bool
 WithholdWorkers(PlanState *node, void *idle_gathers)
 {
@@ -189,13 +192,22 @@ WithholdWorkers(PlanState *node, void *idle_gathers)
 	return planstate_tree_walker(node, WithholdWorkers, idle_gathers);
 }
 
-static void
-StartWithForecast(QueryDesc *query, int eflags, ExecutorStart_hook_type start)
+/* Calls "start", which is the rest of ExecutorStart(), with or without a forecast. */
+void
+BfStartWithForecast(QueryDesc *query, int eflags, ExecutorStart_hook_type start)
 {
 	PlannedStmt *statement = query->plannedstmt;
 	const int planned_flags = statement->jitFlags;
 	Forecast forecast = {.query = query};
-	double share = ShareOfQueryLeft(&forecast);
+	double share;
+
+	if ((planned_flags == PGJIT_NONE && !statement->parallelModeNeeded) || !bf_enable_prescreen ||
+		(eflags & EXEC_FLAG_EXPLAIN_ONLY) || IsParallelWorker())
+	{
+		start(query, eflags);
+		return;
+	}
+	share = ShareOfQueryLeft(&forecast);
 
 	/* The executor takes its copy of the flags as it starts, and the plan may be a cached one. */
 	if (share < 1)
@@ -213,17 +225,4 @@ StartWithForecast(QueryDesc *query, int eflags, ExecutorStart_hook_type start)
 	if (forecast.idle_gathers != NIL)
 		WithholdWorkers(query->planstate, forecast.idle_gathers);
 	list_free(forecast.idle_gathers);
-}
-
-/* Calls "start", which is the rest of ExecutorStart(). */
-void
-BfStartSparingly(QueryDesc *query, int eflags, ExecutorStart_hook_type start)
-{
-	const PlannedStmt *statement = query->plannedstmt;
-
-	if ((statement->jitFlags != PGJIT_NONE || statement->parallelModeNeeded) &&
-		bf_enable_prescreen && !(eflags & EXEC_FLAG_EXPLAIN_ONLY) && !IsParallelWorker())
-		StartWithForecast(query, eflags, start);
-	else
-		start(query, eflags);
 }

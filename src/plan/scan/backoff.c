@@ -1,0 +1,34 @@
+/*
+ * backoff.c
+ *	  Stops probing a filter that does too little good, for longer each time.
+ *
+ * The filter is tried again after each pause, because a table's keys are often clustered.
+ */
+#include "plan/scan/scan.h"
+
+#define TRIAL_ROWS 2048
+#define FIRST_PAUSE_ROWS (4 * TRIAL_ROWS)
+#define LONGEST_PAUSE_ROWS (64 * TRIAL_ROWS)
+
+/* Should the next so many rows be probed?  If so, they count towards the current trial. */
+bool
+BfShouldProbe(BfBackoff *backoff, int rows)
+{
+	if (backoff->probes >= TRIAL_ROWS)
+	{
+		if (backoff->useful >= backoff->min_useful_share * backoff->probes)
+			backoff->last_pause = 0;
+		else
+			backoff->last_pause =
+				Min(Max(2 * backoff->last_pause, FIRST_PAUSE_ROWS), LONGEST_PAUSE_ROWS);
+		backoff->rows_to_skip = backoff->last_pause;
+		backoff->probes = backoff->useful = 0;
+	}
+	if (backoff->rows_to_skip > 0)
+	{
+		backoff->rows_to_skip -= rows;
+		return false;
+	}
+	backoff->probes += rows;
+	return true;
+}
