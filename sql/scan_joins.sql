@@ -88,10 +88,25 @@ CREATE OPERATOR ==? (LEFTARG = int, RIGHTARG = int, FUNCTION = alike, COMMUTATOR
 CREATE OPERATOR CLASS alike_ops FOR TYPE int USING hash AS OPERATOR 1 ==?, FUNCTION 1 hashint4(int);
 SELECT * FROM pg_temp.check('SELECT id FROM fact JOIN narrow ON a ==? k');
 
--- A filter that rejects too little rests, and is tried again.
+-- A filter that rejects too little is paused, and tried again.
 CREATE TABLE long AS SELECT CASE WHEN i <= 3000 THEN i % 10 ELSE 99 END AS a FROM generate_series(1, 20000) i;
 ANALYZE long;
-SELECT rows, removed BETWEEN 8000 AND 11000 AS rested_then_removed FROM pg_temp.compare('SELECT a FROM long JOIN dim ON a = k');
+SELECT rows, removed BETWEEN 8000 AND 11000 AS paused_then_removed FROM pg_temp.compare('SELECT a FROM long JOIN dim ON a = k');
+
+-- The slower the hash, the more rows a filter must drop to stay in use. An expression is slowest.
+CREATE TABLE costly AS SELECT i % 100 AS i, (i % 100)::float8 AS f, (i % 100)::numeric AS n, to_jsonb(i % 100) AS j FROM generate_series(1, 20000) i;
+CREATE TABLE hundred AS SELECT * FROM costly LIMIT 100;
+ANALYZE costly, hundred;
+SELECT key, array_agg(kept ORDER BY kept) FILTER (WHERE removed > 0.9 * (20000 - rows)) AS percentages_kept_in_use
+FROM unnest('{i,f,n,j,i + 1}'::text[]) key, unnest('{10,35,55,68,80}'::int[]) kept,
+     pg_temp.compare(format('SELECT c.i FROM costly c JOIN hundred h ON c.%s = h.%1$s WHERE h.i + 0 < %s', key, kept))
+GROUP BY key ORDER BY key;
+
+-- Nor is a slow hash taken twice of an inner side that is nearly as large as the outer.
+CREATE TABLE half AS SELECT i, to_jsonb(i) AS j FROM generate_series(91, 10000) i;
+ANALYZE half;
+SELECT key, removed FROM unnest('{i,j}'::text[]) key,
+     pg_temp.check(format('SELECT c.i FROM costly c JOIN half h USING (%s)', key));
 
 -- Several batches. Keys beyond half of the memory limit go into one filter of that size, and too many into none.
 CREATE TABLE wide AS SELECT i AS id FROM generate_series(1, 60000) i;

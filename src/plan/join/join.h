@@ -38,11 +38,13 @@ BfJoinParamId(const List *description)
 typedef struct BfJoinKey
 {
 	int count;
+	int cost; /* BfHashCost() of all columns */
 	BfEqualityHash *hashes;
 	List *values; /* of ExprState; only for BfHashRow() */
 } BfJoinKey;
 
 extern void BfInitJoinKey(BfJoinKey *key, const List *description);
+extern int BfHashCost(const BfEqualityHash *hash, Oid type);
 extern bool BfHashRow(const BfJoinKey *key, ExprContext *context, uint64 *hash);
 
 /* The hash of the columns so far, given that of those before the nth. */

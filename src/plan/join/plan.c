@@ -17,11 +17,15 @@
 /* Scans that cost less than this many rows cannot repay the set-up. */
 #define MIN_OUTER_ROWS 2000
 
+/* For each so many instructions that an inner key takes to hash, we ask for one more outer row. */
+#define HASH_COST_PER_OUTER_ROW 100.0
+
 /* The key expressions of one side of a join, and their description: see join.h. */
 typedef struct Side
 {
 	List *keys;
 	List *description;
+	int hash_cost; /* kept for the inner side only */
 } Side;
 
 static void
@@ -58,27 +62,29 @@ AddPair(const HashJoin *join, int nth, Side *outer, Side *inner)
 	needs_function = !BfEqualityHashesAgree(&outer_hash, &inner_hash);
 	AddColumn(outer, outer_key, outer_function, collation, needs_function);
 	AddColumn(inner, inner_key, inner_function, collation, needs_function);
+	inner->hash_cost += BfHashCost(&inner_hash, exprType((Node *) inner_key));
 	return true;
 }
 
-/* Collecting an inner key costs about as much as scanning an outer row. */
+/* Collecting an inner key with a fast hash costs about as much as scanning an outer row. */
 static bool
-IsWorthFiltering(HashJoin *join, List *keys, bool whole)
+IsWorthFiltering(HashJoin *join, List *keys, bool whole, int hash_cost)
 {
-	return BfCostOfScansReached(join, keys, whole) >=
-		   Max(MIN_OUTER_ROWS, innerPlan(join)->plan_rows) * cpu_tuple_cost;
+	double rows = innerPlan(join)->plan_rows * (1 + hash_cost / HASH_COST_PER_OUTER_ROW);
+
+	return BfCostOfScansReached(join, keys, whole) >= Max(MIN_OUTER_ROWS, rows) * cpu_tuple_cost;
 }
 
 /* Tries a filter on the whole key.  On failure the two sides hold nothing of use. */
 static bool
 ChooseAllKeys(HashJoin *join, Side *outer, Side *inner)
 {
-	if (!IsWorthFiltering(join, join->hashkeys, true))
+	if (!IsWorthFiltering(join, join->hashkeys, true, 0))
 		return false;
 	for (int nth = 0; nth < list_length(join->hashkeys); nth++)
 		if (!AddPair(join, nth, outer, inner))
 			return false;
-	return true;
+	return IsWorthFiltering(join, join->hashkeys, true, inner->hash_cost);
 }
 
 /*
@@ -91,14 +97,14 @@ ChooseSomeKeys(HashJoin *join, Side *outer, Side *inner)
 {
 	const List *inner_keys = castNode(Hash, innerPlan(join))->hashkeys;
 
-	*outer = *inner = (Side){NIL, NIL};
+	*outer = *inner = (Side){0};
 	if (list_length(inner_keys) == 1)
 		return false;
 	for (int nth = 0; nth < list_length(inner_keys); nth++)
 		if (BfKeyCannotFail(list_nth(inner_keys, nth)) &&
-			IsWorthFiltering(join, list_make1(list_nth(join->hashkeys, nth)), false))
+			IsWorthFiltering(join, list_make1(list_nth(join->hashkeys, nth)), false, 0))
 			AddPair(join, nth, outer, inner);
-	return outer->keys != NIL && IsWorthFiltering(join, outer->keys, false);
+	return outer->keys != NIL && IsWorthFiltering(join, outer->keys, false, inner->hash_cost);
 }
 
 /* A target list that hands on each column of the input, which it names by "varno". */
@@ -151,8 +157,8 @@ IgnoresUnmatchedOuterRows(JoinType type)
 static void
 AddFilter(HashJoin *join, PlannedStmt *statement, PlannerGlobal *global)
 {
-	Side outer = {NIL, NIL};
-	Side inner = {NIL, NIL};
+	Side outer = {0};
+	Side inner = {0};
 	Oid param_id = list_length(statement->paramExecTypes);
 	bool whole;
 

@@ -6,6 +6,25 @@
 
 #include "utils/rel.h"
 
+/* In instructions, without the hash: to probe for a row, and for the scan and join to handle it. */
+#define PROBE_COST 150.0
+#define ROW_COST 600.0
+
+/* A row that is probed by itself has been fetched already, so dropping it saves little. */
+#define MAX_SHARE 0.8
+
+/*
+ * The share of the rows that the filter must drop.  Every row pays for a probe and our hash.
+ * One that is dropped saves the join's work, which includes the same hash again.
+ */
+static double
+ShareToBreakEven(const BfJoinProbe *probe)
+{
+	if (probe->columns == NULL)
+		return MAX_SHARE;
+	return Min((PROBE_COST + probe->key.cost) / (ROW_COST + probe->key.cost), MAX_SHARE);
+}
+
 /*
  * A page is probed before the scan's conditions run.  An expression must wait for them, as
  * they may guard it from an error.  So must a slow hash, which they may spare us.
@@ -37,7 +56,7 @@ BfBeginJoinProbe(ScanState *scan, List *keys, const List *description, bool by_p
 	}
 	else
 		probe->key.values = ExecInitExprList(keys, &scan->ps);
-	probe->backoff.min_useful_share = 0.25;
+	BfInitBackoff(&probe->backoff, ShareToBreakEven(probe));
 	return probe;
 }
 

@@ -74,12 +74,14 @@ extern int BfSkipRestOfPage(const BfPageRows *rows);
 typedef struct BfBackoff
 {
 	double min_useful_share; /* of the probes, for the filter to repay them */
-	int probes;              /* in this trial */
-	int useful;              /* the caller counts them: probes that spared other work */
-	int last_pause;          /* in rows */
+	int trial_rows;
+	int probes;     /* in this trial */
+	int useful;     /* the caller counts them: probes that spared other work */
+	int last_pause; /* in rows */
 	int rows_to_skip;
 } BfBackoff;
 
+extern void BfInitBackoff(BfBackoff *backoff, double min_useful_share);
 extern bool BfShouldProbe(BfBackoff *backoff, int rows);
 
 /* value_probe.c */

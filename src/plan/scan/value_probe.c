@@ -32,7 +32,7 @@ BfBeginValueProbe(Expr *clause)
 	probe = palloc0(sizeof(BfValueProbe));
 	probe->condition = condition;
 	probe->column = BfColumnOf(condition.key);
-	probe->backoff.min_useful_share = MIN_USEFUL_SHARE;
+	BfInitBackoff(&probe->backoff, MIN_USEFUL_SHARE);
 	return probe;
 }
 
