@@ -72,6 +72,14 @@ truncate $file, 8192 or die "$file: $!";
 $server->start;
 follow('t_bf', 'damaged', 'REINDEX INDEX CONCURRENTLY public.t_bf');
 
+query($server, q{
+	CREATE TYPE pair AS (a int);
+	CREATE TABLE pairs (p pair);
+	CREATE INDEX pairs_bf ON pairs USING bloomfilter (p);
+	ALTER TYPE pair ADD ATTRIBUTE doc jsonb;
+});
+follow('pairs_bf', 'jsonb', 'DROP INDEX public.pairs_bf');
+
 # A partition that has every key asked for is no reason to drop what spares the others.
 query($server, q{
 	CREATE TABLE parts (day int, k int) PARTITION BY LIST (day);
