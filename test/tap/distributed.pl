@@ -164,13 +164,13 @@ sub citus
 standbys();
 foreign_shards();
 
-my @citus_blocks = blocks_of('Citus');
 my ($share) = run_command([ 'pg_config', '--sharedir' ]);
 SKIP:
 {
-	skip 'Citus is not installed', 1 unless -f "$share/extension/citus.control";
-	citus(@citus_blocks);
+	skip 'Citus is not installed, so its section of the page is untested', 1 unless -f "$share/extension/citus.control";
+	citus(blocks_of('Citus'));
+	is(join(', ', keys %sections), '', 'no section is left untested');
 }
-is(join(', ', keys %sections), '', 'no section is left untested');
+is(join(', ', grep { $_ ne 'Citus' } keys %sections), '', 'every other section is tested');
 
 done_testing();
