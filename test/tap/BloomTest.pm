@@ -8,7 +8,7 @@ use Exporter 'import';
 use PostgreSQL::Test::Cluster;
 use Test::More;
 
-our @EXPORT = qw(new_server new_standby query failure session crash lost_keys);
+our @EXPORT = qw(new_server new_standby query failure session crash disable_checksums lost_keys);
 
 # PostgreSQL's modules send the reason for a death to a log file, and not to the test's output.
 $SIG{__DIE__} = sub { diag("died: $_[0]") unless $^S // 1 };
@@ -65,6 +65,17 @@ sub crash
 {
 	my ($server) = @_;
 	$server->stop('immediate');
+	$server->start;
+	return;
+}
+
+# From PostgreSQL 18 they are on, and the server would find a damaged page before we do.
+sub disable_checksums
+{
+	my ($server) = @_;
+	return if query($server, 'SHOW data_checksums') eq 'off';
+	$server->stop;
+	PostgreSQL::Test::Utils::system_or_bail('pg_checksums', '--disable', '--no-sync', '--pgdata', $server->data_dir);
 	$server->start;
 	return;
 }

@@ -1,4 +1,5 @@
 # A damaged index says to REINDEX, and never hides a row.
+# On the newest version too.
 use strict;
 use warnings;
 
@@ -7,6 +8,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $server = new_server('damage');
+disable_checksums($server);
 query($server, q{
 	CREATE TABLE t AS SELECT generate_series(1, 1000) AS k;
 	CREATE INDEX t_bf ON t USING bloomfilter (k) WITH (capacity = 1000);

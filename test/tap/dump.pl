@@ -1,4 +1,5 @@
 # Dump and restore, with the extension in its own schema and owned by an ordinary user.
+# On the newest version too.
 use strict;
 use warnings;
 

@@ -1,4 +1,5 @@
 # Logical replication keeps a subscriber's index current, and carries values.
+# On the newest version too.
 use strict;
 use warnings;
 

@@ -1,4 +1,5 @@
 # A screened scan is set up late, and on a standby an index can be dropped without waiting for the query.
+# On the newest version too.
 use strict;
 use warnings;
 
