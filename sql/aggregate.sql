@@ -29,7 +29,16 @@ SELECT f @> 1 AS number, f @> 'a' AS text, f = (SELECT bf_union_agg(NULL::bloomf
        (SELECT bf_agg(x) FROM (VALUES (1), (NULL)) v(x)) = (SELECT bf_agg(1)) AS nulls_skipped
 FROM (SELECT :'shapeless'::bloomfilter) s(f);
 SELECT bf_agg(NULL::int, NULL, 0.01, 'scalable') = bf_create() AS can_be_added_to;
-SELECT bf_add(:'shapeless', 1);
+SELECT bf_add(f, 1) = bf_add(bf_create(), 1) AS one, bf_add_all(f, keys) = bf_add_all(bf_create(), keys) AS many,
+       bf_add(f, NULL::int) = bf_create() AS null_key, bf_remove(f, 1) = f AS removed
+FROM (SELECT :'shapeless'::bloomfilter, ARRAY(SELECT generate_series(1, 5000))) s(f, keys);
+DO $$
+DECLARE
+    none bloomfilter := bf_remove((SELECT bf_agg(1) WHERE false), 1);
+    one bloomfilter := bf_add(none, 1);
+BEGIN
+    ASSERT one @> 1 AND (bf_info(none)).kind IS NULL;
+END $$;
 
 SELECT pg_temp.try(format('SELECT bf_agg(i, %s) FROM numbers', parameters))
 FROM unnest(ARRAY['i', 'nullif(5, i)', '9, 0.1 / i', $$9, 0.1, CASE i WHEN 2 THEN 'classic' ELSE 'blocked' END$$,

@@ -22,3 +22,4 @@ SELECT bf_to_guava(bf_create(1000, 0.01, 'classic'))::bloomfilter;
 SELECT typstorage FROM pg_type WHERE typname = 'bloomfilter';
 SELECT castsource::regtype, casttarget::regtype, castcontext FROM pg_cast
 WHERE 'bloomfilter'::regtype IN (castsource, casttarget) ORDER BY castsource;
+SELECT bf_contains('my_shared_filter', 1);

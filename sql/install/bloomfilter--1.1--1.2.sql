@@ -3,6 +3,23 @@
 -- The head of bloomfilter--1.2.sql says why names are written as they are.
 
 --
+-- The type
+--
+
+CREATE OR REPLACE FUNCTION bloomfilter_in(pg_catalog.cstring)
+    RETURNS bloomfilter AS 'MODULE_PATHNAME'
+    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+
+CREATE OR REPLACE FUNCTION bloomfilter_recv(pg_catalog.internal)
+    RETURNS bloomfilter AS 'MODULE_PATHNAME'
+    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+
+COMMENT ON FUNCTION bloomfilter_contains_support(pg_catalog.internal) IS
+    'has a plan hold a filter once, and estimates the share of rows that pass it';
+
+DROP FUNCTION bloomfilter_once(bloomfilter);
+
+--
 -- The bloommap index
 --
 

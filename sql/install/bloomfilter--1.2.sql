@@ -15,7 +15,7 @@
 CREATE TYPE bloomfilter;
 
 CREATE FUNCTION bloomfilter_in(pg_catalog.cstring)
-    RETURNS bloomfilter AS 'MODULE_PATHNAME', 'bloomfilter_declared_in'
+    RETURNS bloomfilter AS 'MODULE_PATHNAME'
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bloomfilter_in(pg_catalog.cstring) IS
     'text input';
@@ -27,7 +27,7 @@ COMMENT ON FUNCTION bloomfilter_out(bloomfilter) IS
     'text output';
 
 CREATE FUNCTION bloomfilter_recv(pg_catalog.internal)
-    RETURNS bloomfilter AS 'MODULE_PATHNAME', 'bloomfilter_declared_recv'
+    RETURNS bloomfilter AS 'MODULE_PATHNAME'
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bloomfilter_recv(pg_catalog.internal) IS
     'binary input';
@@ -85,7 +85,7 @@ CREATE FUNCTION bloomfilter_contains_support(pg_catalog.internal)
     RETURNS pg_catalog.internal AS 'MODULE_PATHNAME'
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bloomfilter_contains_support(pg_catalog.internal) IS
-    'has a plan compute a filter once, and estimates the share of rows that pass it';
+    'has a plan hold a filter once, and estimates the share of rows that pass it';
 
 CREATE FUNCTION bloomfilter_contains_sel(
     pg_catalog.internal, pg_catalog.oid, pg_catalog.internal, integer
@@ -96,12 +96,6 @@ COMMENT ON FUNCTION bloomfilter_contains_sel(
     pg_catalog.internal, pg_catalog.oid, pg_catalog.internal, integer
 ) IS
     'estimates the share of rows that pass a filter';
-
-CREATE FUNCTION bloomfilter_once(bloomfilter)
-    RETURNS bloomfilter AS 'MODULE_PATHNAME'
-    LANGUAGE c STABLE STRICT PARALLEL SAFE SUPPORT bloomfilter_contains_support;
-COMMENT ON FUNCTION bloomfilter_once(bloomfilter) IS
-    'its argument, which a plan computes once';
 
 CREATE FUNCTION bloomfilter_for_workers(bloomfilter, boolean)
     RETURNS bloomfilter AS 'MODULE_PATHNAME'

@@ -7,9 +7,7 @@
 
 #include "core/filter.h"
 
-/*
- * block_rate.c: The false-positive rate of a blocked layer, and the shape that meets a given rate.
- */
+/* block_rate.c: the false-positive rate of a blocked layer, and the shape that meets a given rate */
 
 typedef struct BfBlockDesign
 {
@@ -22,9 +20,7 @@ extern double BfBlockRate(int block_shift, int hashes, double keys_per_block);
 extern BfBlockDesign BfDesignBlock(double fpr);
 extern double BfTextbookBits(double keys, double fpr);
 
-/*
- * estimate.c: What the number of set cells says about a filter.  None of this reads its data.
- */
+/* estimate.c: what the number of set cells says about a filter.  None of this reads its data */
 
 extern double BfExpectedFill(const BfKind *kind, const BfLayer *layer, double keys);
 extern double BfEstimateKeys(const BfKind *kind, const BfLayer *layer);

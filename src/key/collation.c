@@ -2,11 +2,8 @@
  * collation.c
  *	  Refuses keys whose collation calls strings with different bytes equal.
  *
- * A call keeps the collation that the parser found for its arguments, but ROW()
- * keeps none for its fields.  When the planner folds a CASE or COALESCE to one
- * branch, the collation that another branch gave it is lost.  So rows are checked
- * before planning too, as is the key of an aggregate, whose call can take its collation from
- * another argument.
+ * The fields of a ROW() are checked by the collations that they have once the planner
+ * has folded constants, which are those that record_eq() compares them by.
  */
 #include "key/key.h"
 
@@ -16,8 +13,6 @@
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
-
-#include "catalog/catalog.h"
 #include "utils/syscache.h"
 
 static bool
@@ -84,55 +79,4 @@ BfAggregateKeyCollation(FunctionCallInfo fcinfo)
 	if (AggCheckCallContext(fcinfo, NULL) == AGG_CONTEXT_WINDOW)
 		return WindowKeyCollation((WindowAggState *) fcinfo->context, fcinfo->flinfo->fn_oid);
 	return PG_GET_COLLATION();
-}
-
-static void
-CheckArguments(Oid function, List *arguments)
-{
-	ListCell *cell;
-	ListCell *field;
-
-	foreach (cell, arguments)
-	{
-		Node *argument = lfirst(cell);
-
-		if (IsA(argument, TargetEntry))
-			argument = (Node *) ((TargetEntry *) argument)->expr;
-		if (IsA(argument, NamedArgExpr))
-			argument = (Node *) ((NamedArgExpr *) argument)->arg;
-		if (IsA(argument, ArrayExpr))
-			CheckArguments(function, ((ArrayExpr *) argument)->elements);
-
-		/* A named row type has collations of its own. */
-		if (!IsA(argument, RowExpr) || ((RowExpr *) argument)->row_typeid != RECORDOID)
-			continue;
-		foreach (field, ((RowExpr *) argument)->args)
-			if (IsNondeterministic(exprCollation(lfirst(field))) && BfIsOurFunction(function))
-				BfCheckCollation(exprCollation(lfirst(field)));
-	}
-}
-
-static void
-CheckAggregate(Oid aggregate, List *arguments)
-{
-	Node *key = arguments != NIL ? linitial(arguments) : NULL;
-
-	if (key && IsA(key, TargetEntry))
-		key = (Node *) ((TargetEntry *) key)->expr;
-	if (IsNondeterministic(exprCollation(key)) && BfIsOurFunction(aggregate))
-		BfCheckCollation(exprCollation(key));
-	CheckArguments(aggregate, arguments);
-}
-
-void
-BfCheckKeysOfCall(Node *node)
-{
-	if (IsA(node, FuncExpr))
-		CheckArguments(((FuncExpr *) node)->funcid, ((FuncExpr *) node)->args);
-	else if (IsA(node, OpExpr))
-		CheckArguments(((OpExpr *) node)->opfuncid, ((OpExpr *) node)->args);
-	else if (IsA(node, Aggref))
-		CheckAggregate(((Aggref *) node)->aggfnoid, ((Aggref *) node)->args);
-	else if (IsA(node, WindowFunc))
-		CheckAggregate(((WindowFunc *) node)->winfnoid, ((WindowFunc *) node)->args);
 }

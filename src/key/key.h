@@ -292,9 +292,6 @@ extern void BfCheckCollation(Oid collation);
  */
 extern Oid BfAggregateKeyCollation(FunctionCallInfo fcinfo);
 
-/* For a call of a function of ours, checks an aggregate's key and the fields of a ROW(). */
-extern void BfCheckKeysOfCall(Node *node);
-
 /*
  * equality.c: A 64-bit hash of any type that has a hash operator class, the same for equal values.
  *

@@ -17,8 +17,19 @@ extern bool bf_enable_scan;
 extern bool bf_enable_join_filter;
 extern void BfRegisterPlanNodes(void);
 
-/* query.c */
+/* postpone.c */
 extern void BfPrepareQuery(Query *query);
+
+/* hoist.c, for the other files of this folder */
+
+/* Has the query anything in FROM, or a table that it updates or deletes from? */
+extern bool BfReadsRows(const Query *query);
+
+/* An equivalent of a call to one of our functions, or NULL if it is best left alone. */
+extern Node *BfHoistFilters(PlannerInfo *root, const FuncExpr *call);
+
+/* The value that an argument is likely to have, if the planner can know; else NULL. */
+extern const Const *BfValueAtPlanning(PlannerInfo *root, Node *argument);
 
 /* prescreen/ */
 extern const CustomScanMethods bf_prescreen_methods;

@@ -7,13 +7,14 @@
  * the false positives.  The histogram's bounds are a sample of those rows, and
  * overrule the assumption if they clearly disagree with it.
  */
-#include "plan/selectivity.h"
+#include "plan/plan.h"
 
 #include <math.h>
 
 #include "access/htup_details.h"
 #include "catalog/pg_statistic.h"
 #include "nodes/nodeFuncs.h"
+#include "nodes/supportnodes.h"
 #include "optimizer/pathnode.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
@@ -21,8 +22,11 @@
 #include "core/estimate.h"
 #include "key/key.h"
 #include "value/value.h"
-#include "plan/once.h"
 
+/* A filter pays when most keys are absent, so expect few to pass.  It equals contjoinsel(). */
+#define UNKNOWN_SELECTIVITY 0.001
+
+/* A histogram with fewer bounds says too little. */
 #define MIN_SAMPLE 10
 
 /*
@@ -66,6 +70,7 @@ Passes(Estimate *estimate, Datum key)
 		   BfContains(filter, hash);
 }
 
+/* Returns the share of rows that pass with one of the commonest values, and sets those aside. */
 static Selectivity
 ProbeCommonValues(Estimate *estimate)
 {
@@ -144,6 +149,7 @@ IsNegated(const RelOptInfo *relation, const List *arguments)
 	return false;
 }
 
+/* For a key that is a column, or an expression, of one relation. */
 static Selectivity
 EstimateForColumn(PlannerInfo *root, Estimate *estimate, Oid function, List *arguments, Node *key)
 {
@@ -182,18 +188,19 @@ EstimateForColumn(PlannerInfo *root, Estimate *estimate, Oid function, List *arg
 	return IsNegated(column->rel, arguments) ? passing + nulls : passing;
 }
 
-Selectivity
-BfProbeSelectivity(PlannerInfo *root, Oid function, List *arguments, int relid)
+/* For a call of any function with these arguments; "relid" is as for examine_variable(). */
+static Selectivity
+EstimateCall(PlannerInfo *root, Oid function, List *arguments, int relid)
 {
 	int at = BfFilterArgument(function);
 	const Const *value = at < 0 ? NULL : BfValueAtPlanning(root, list_nth(arguments, at));
-	Selectivity selectivity = BF_UNKNOWN_SELECTIVITY;
+	Selectivity selectivity = UNKNOWN_SELECTIVITY;
 	Estimate estimate = {.keys = 0};
 	BfFilter buffer;
 	Node *key;
 
 	if (value == NULL || value->constisnull)
-		return BF_UNKNOWN_SELECTIVITY;
+		return UNKNOWN_SELECTIVITY;
 	estimate.filter = BfFromDatum(value->constvalue, &buffer);
 	for (int i = 0; i < estimate.filter->layer_count; i++)
 		estimate.keys += BfEstimateKeys(estimate.filter->kind, &estimate.filter->layers[i]);
@@ -205,4 +212,42 @@ BfProbeSelectivity(PlannerInfo *root, Oid function, List *arguments, int relid)
 	ReleaseVariableStats(estimate.column);
 	CLAMP_PROBABILITY(selectivity);
 	return selectivity;
+}
+
+/*
+ * The support function of bf_index_contains(), and of every function that takes a filter and
+ * another argument.
+ */
+BF_FUNCTION(bloomfilter_contains_support);
+Datum
+bloomfilter_contains_support(PG_FUNCTION_ARGS)
+{
+	Node *node = (Node *) PG_GETARG_POINTER(0);
+
+	if (IsA(node, SupportRequestSimplify))
+	{
+		const SupportRequestSimplify *request = (SupportRequestSimplify *) node;
+
+		PG_RETURN_POINTER(BfHoistFilters(request->root, request->fcall));
+	}
+	if (IsA(node, SupportRequestSelectivity))
+	{
+		SupportRequestSelectivity *request = (SupportRequestSelectivity *) node;
+
+		request->selectivity = request->is_join ? UNKNOWN_SELECTIVITY
+												: EstimateCall(request->root, request->funcid,
+															   request->args, request->varRelid);
+		PG_RETURN_POINTER(request);
+	}
+	PG_RETURN_POINTER(NULL);
+}
+
+/* The restriction estimator of @> and <@. */
+BF_FUNCTION(bloomfilter_contains_sel);
+Datum
+bloomfilter_contains_sel(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_FLOAT8(EstimateCall((PlannerInfo *) PG_GETARG_POINTER(0),
+								  get_opcode(PG_GETARG_OID(1)), (List *) PG_GETARG_POINTER(2),
+								  PG_GETARG_INT32(3)));
 }

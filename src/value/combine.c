@@ -8,7 +8,6 @@
 
 #include "core/estimate.h"
 #include "value/value.h"
-#include "plan/repeat.h"
 
 BF_REMEMBERING_FUNCTION(bf_union)
 {
@@ -52,7 +51,8 @@ IntersectionArgument(Datum value, BfFilter *buffer)
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 			errmsg("cannot intersect a %s filter", filter->kind->name),
-			errhint("Build both as blocked or both as classic, with the same capacity and rate."));
+			errhint(
+				"Build both with the same capacity, rate and kind: blocked, classic or parquet."));
 	return filter;
 }
 

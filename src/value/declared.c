@@ -21,9 +21,7 @@
 /* citext has no fixed OID, and no type has this one.  It is stored in catalogs. */
 #define CITEXT_MODIFIER 1
 
-extern PGDLLEXPORT Datum bloomfilter_in(PG_FUNCTION_ARGS);
-extern PGDLLEXPORT Datum bloomfilter_recv(PG_FUNCTION_ARGS);
-
+/* Raises an error for a number that bloomfilter_typmod_in() cannot have given. */
 static BfSource
 SourceOfModifier(int32 modifier)
 {
@@ -100,6 +98,7 @@ bloomfilter_typmod_out(PG_FUNCTION_ARGS)
 	PG_RETURN_CSTRING(psprintf("(%s)", NameOfModifier(PG_GETARG_INT32(0))));
 }
 
+/* A copy of a filter that has no class yet, with that of the source. */
 static Datum
 WithClass(Datum value, BfSource source)
 {
@@ -118,8 +117,8 @@ WithClass(Datum value, BfSource source)
  * stays expanded and a column is not rewritten.  The shapeless filter can hold no
  * key, nor a class.
  */
-static Datum
-Declare(Datum value, int32 modifier, Node *soft_errors)
+Datum
+BfDeclare(Datum value, int32 modifier, Node *soft_errors)
 {
 	BfCacheSite site = {0};
 	BfFilter buffer;
@@ -146,37 +145,10 @@ Declare(Datum value, int32 modifier, Node *soft_errors)
 	return value;
 }
 
+/* The cast that applies a type modifier. */
 BF_FUNCTION(bloomfilter_declare);
 Datum
 bloomfilter_declare(PG_FUNCTION_ARGS)
 {
-	return Declare(PG_GETARG_DATUM(0), PG_GETARG_INT32(1), NULL);
-}
-
-/*
- * A type's input functions cannot be exchanged, and 1.0 declared ours with one
- * argument.  The server passes the modifier all the same; a call in SQL does not.
- */
-static int32
-InputModifier(FunctionCallInfo fcinfo)
-{
-	return PG_NARGS() > 2 ? PG_GETARG_INT32(2) : -1;
-}
-
-BF_FUNCTION(bloomfilter_declared_in);
-Datum
-bloomfilter_declared_in(PG_FUNCTION_ARGS)
-{
-	Datum value = bloomfilter_in(fcinfo);
-
-	if (SOFT_ERROR_OCCURRED(fcinfo->context))
-		return value;
-	return Declare(value, InputModifier(fcinfo), fcinfo->context);
-}
-
-BF_FUNCTION(bloomfilter_declared_recv);
-Datum
-bloomfilter_declared_recv(PG_FUNCTION_ARGS)
-{
-	return Declare(bloomfilter_recv(fcinfo), InputModifier(fcinfo), NULL);
+	return BfDeclare(PG_GETARG_DATUM(0), PG_GETARG_INT32(1), NULL);
 }

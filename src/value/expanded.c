@@ -194,9 +194,7 @@ BfExpandedFilter(Datum value)
 uint64
 BfExpandedSerial(Datum value)
 {
-	BfVersion *version = (BfVersion *) DatumGetEOHP(value);
-
-	return version->header.eoh_methods == &methods ? version->serial : 0;
+	return VersionOf(value)->serial;
 }
 
 static Size

@@ -14,7 +14,7 @@ typedef struct BfVersion BfVersion;
 /* The filter inside an expanded Datum, to read only. */
 extern const BfFilter *BfExpandedFilter(Datum value);
 
-/* A number that no other expanded filter of this process has, or 0 for another type's object. */
+/* A number that no other expanded filter of this process has. */
 extern uint64 BfExpandedSerial(Datum value);
 
 /*

@@ -11,11 +11,10 @@
 
 #include "core/format.h"
 #include "value/value.h"
-#include "plan/repeat.h"
 
-/* Every outside value becomes a Datum through here. */
+/* Every value from outside is checked here, and given its declared key type if it has one. */
 static Datum
-Admit(bytea *bytes, int sqlstate, Node *soft_errors)
+Admit(bytea *bytes, int32 modifier, int sqlstate, Node *soft_errors)
 {
 	BfFilter filter;
 	const char *problem =
@@ -26,7 +25,17 @@ Admit(bytea *bytes, int sqlstate, Node *soft_errors)
 				errdetail_internal("%s", problem),
 				errhint("Filters come from bf_create and bf_agg. Read other formats with "
 						"bf_from_guava or bf_from_parquet."));
-	return PointerGetDatum(bytes);
+	return BfDeclare(PointerGetDatum(bytes), modifier, soft_errors);
+}
+
+/*
+ * A type's input functions cannot be exchanged, and 1.0 declared ours with one argument.
+ * InputFunctionCall() passes the modifier all the same; a call in SQL does not.
+ */
+static int32
+InputModifier(FunctionCallInfo fcinfo)
+{
+	return PG_NARGS() > 2 ? PG_GETARG_INT32(2) : -1;
 }
 
 static bytea *
@@ -55,14 +64,17 @@ bloomfilter_in(PG_FUNCTION_ARGS)
 		ereturn(fcinfo->context, (Datum) 0, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg("invalid input syntax for type bloomfilter"),
 				errdetail("The text form is \"\\x\" followed by hexadecimal digits."),
-				errhint("To make a filter, call bf_create or bf_agg."));
+				errhint("To make a filter value, call bf_create or bf_agg. To ask a shared filter "
+						"or a live filter by its name, call bf_shared_contains or "
+						"bf_index_contains."));
 
 	bytes = NewBytea(length / 2);
 	length = hex_decode_safe(input + 2, length - 2, VARDATA(bytes), fcinfo->context);
 	if (SOFT_ERROR_OCCURRED(fcinfo->context))
 		PG_RETURN_NULL();
 	SET_VARSIZE(bytes, VARHDRSZ + length);
-	return Admit(bytes, ERRCODE_INVALID_TEXT_REPRESENTATION, fcinfo->context);
+	return Admit(bytes, InputModifier(fcinfo), ERRCODE_INVALID_TEXT_REPRESENTATION,
+				 fcinfo->context);
 }
 
 /* Not byteaout(), whose result depends on a setting. */
@@ -84,12 +96,13 @@ BF_FUNCTION(bloomfilter_recv);
 Datum
 bloomfilter_recv(PG_FUNCTION_ARGS)
 {
-	return Admit(DatumGetByteaP(bytearecv(fcinfo)), ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
+	return Admit(DatumGetByteaP(bytearecv(fcinfo)), InputModifier(fcinfo),
+				 ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 }
 
 BF_REMEMBERING_FUNCTION(bloomfilter_from_bytea)
 {
-	return Admit(PG_GETARG_BYTEA_P(0), ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
+	return Admit(PG_GETARG_BYTEA_P(0), -1, ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 }
 
 BF_FUNCTION(bf_to_guava);

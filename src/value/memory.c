@@ -8,9 +8,6 @@
 
 #include "miscadmin.h"
 
-/* The narrowest block.  Aligned to it, a probe touches one cache line and not two. */
-#define DATA_ALIGNMENT 64
-
 #define HUGE_PAGE ((size_t) 2 << 20)
 
 void
@@ -31,7 +28,7 @@ AllocateData(size_t length)
 	uint8 *data;
 
 	CHECK_FOR_INTERRUPTS();
-	data = (uint8 *) TYPEALIGN(DATA_ALIGNMENT, palloc(length + DATA_ALIGNMENT - 1));
+	data = (uint8 *) TYPEALIGN(BF_CACHE_LINE, palloc(length + BF_CACHE_LINE - 1));
 	BfAdviseHugePages(data, length);
 	return data;
 }

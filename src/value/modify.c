@@ -10,9 +10,8 @@
 #include "key/key.h"
 #include "value/value.h"
 #include "value/expanded.h"
-#include "value/key_array.h"
-#include "plan/repeat.h"
 
+/* The encoder of the second argument, which is a key or, with "elements", an array of them. */
 static BfEncoder *
 SiteEncoder(FunctionCallInfo fcinfo, bool elements)
 {
@@ -26,9 +25,9 @@ SiteEncoder(FunctionCallInfo fcinfo, bool elements)
 	return fcinfo->flinfo->fn_extra;
 }
 
-/* A new version of the filter argument, ready for this many changes. */
+/* A new version of the filter argument, ready for so many keys to be added, or removed. */
 static BfVersion *
-StartChanges(FunctionCallInfo fcinfo, size_t changes, const char *action)
+StartChanges(FunctionCallInfo fcinfo, size_t changes, bool adding)
 {
 	BfFilter buffer;
 	const BfFilter *filter;
@@ -39,21 +38,22 @@ StartChanges(FunctionCallInfo fcinfo, size_t changes, const char *action)
 				errhint("Start from an empty filter: bf_create(capacity), or bf_create() if the "
 						"number of keys is unknown."));
 	filter = BfFromDatum(PG_GETARG_DATUM(0), &buffer);
-	BfRefuseStatic(filter->kind, action);
+	BfRefuseStatic(filter->kind, adding ? "add a key to" : "remove a key from");
+	if (adding && filter->kind == &bf_shapeless)
+	{
+		/* Start from what bf_create() returns. */
+		BfInitFilter(&buffer, &bf_scalable, BF_DEFAULT_FIRST_CAPACITY, BF_DEFAULT_FPR);
+		filter = &buffer;
+	}
 	return BfNewVersion(PG_GETARG_DATUM(0), filter, changes);
 }
 
+/* Takes from 1 to BF_BATCH keys, none of them NULL. */
 static void
 AddKeys(BfVersion *version, BfEncoder *encoder, const Datum *keys, size_t count)
 {
 	const BfFilter *filter = BfVersionFilter(version);
 	BfHash hashes[BF_BATCH];
-
-	if (filter->kind == &bf_shapeless)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("cannot add a key to a shapeless bloom filter"),
-				errdetail("An aggregate over no keys returns a filter with no capacity."),
-				errhint("Give it a shape first: bf_union(bf_create(capacity), filter)."));
 
 	/* The first key goes in at once, as it settles the class for the rest. */
 	if (filter->key_type.key_class == BF_CLASS_NONE)
@@ -77,7 +77,7 @@ Datum
 bf_add(PG_FUNCTION_ARGS)
 {
 	BfEncoder *encoder = SiteEncoder(fcinfo, false);
-	BfVersion *version = StartChanges(fcinfo, PG_ARGISNULL(1) ? 0 : 1, "add a key to");
+	BfVersion *version = StartChanges(fcinfo, PG_ARGISNULL(1) ? 0 : 1, true);
 
 	if (!PG_ARGISNULL(1))
 		AddKeys(version, encoder, &PG_GETARG_DATUM(1), 1);
@@ -88,7 +88,7 @@ BF_REMEMBERING_FUNCTION(bf_add_all)
 {
 	BfEncoder *encoder = SiteEncoder(fcinfo, true);
 	ArrayType *array = PG_ARGISNULL(1) ? NULL : PG_GETARG_ARRAYTYPE_P(1);
-	BfVersion *version = StartChanges(fcinfo, array ? BfArrayLength(array) : 0, "add a key to");
+	BfVersion *version = StartChanges(fcinfo, array ? BfArrayLength(array) : 0, true);
 
 	if (array)
 	{
@@ -107,7 +107,7 @@ Datum
 bf_remove(PG_FUNCTION_ARGS)
 {
 	BfEncoder *encoder = SiteEncoder(fcinfo, false);
-	BfVersion *version = StartChanges(fcinfo, 1, "remove a key from");
+	BfVersion *version = StartChanges(fcinfo, 1, false);
 	const BfFilter *filter = BfVersionFilter(version);
 	BfHash hash;
 

@@ -8,18 +8,40 @@
 #include "compat.h"
 
 #include "lib/ilist.h"
+#include "miscadmin.h"
+#include "utils/array.h"
 
 #include "core/filter.h"
 #include "key/key.h"
 
-/*
- * memory.c: The core's filters in a process's own memory.
- *
- * Data is allocated in the current memory context and freed with it.
- */
-
-/* Keys hashed before any is added or probed, so that the kernel can prefetch. */
+/* So many keys are hashed before any is added or probed, so that the kernel can prefetch. */
 #define BF_BATCH 256
+
+/* The size of the narrowest block.  In data aligned to it, a probe touches one line and not two. */
+#define BF_CACHE_LINE 64
+
+/* Fills "keys" with up to BF_BATCH of an array's elements that are not NULL.  0 at the end. */
+static inline size_t
+BfNextKeys(ArrayIterator iterator, Datum *keys)
+{
+	size_t count = 0;
+	bool is_null;
+
+	while (count < BF_BATCH && array_iterate(iterator, &keys[count], &is_null))
+	{
+		CHECK_FOR_INTERRUPTS();
+		count += !is_null;
+	}
+	return count;
+}
+
+static inline size_t
+BfArrayLength(const ArrayType *array)
+{
+	return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+}
+
+/* memory.c: filters whose data is allocated in the current memory context */
 
 /* For a new, large array.  In small pages, most of its cost is page faults and TLB misses. */
 extern void BfAdviseHugePages(void *memory, size_t length);
@@ -27,14 +49,13 @@ extern void BfAdviseHugePages(void *memory, size_t length);
 /* Gives each planned layer zeroed data. */
 extern void BfAllocate(BfFilter *filter);
 
+/* Copies the data too. */
 extern void BfCopy(BfFilter *copy, const BfFilter *original);
 
 /* Grows the filter where its kind does.  At the size limit it raises an error. */
 extern void BfAddHashes(BfFilter *filter, const BfHash *hashes, size_t count);
 
-/*
- * datum.c: Between a bloomfilter Datum, in any form, and a filter.
- */
+/* datum.c: between a bloomfilter Datum, in any form, and a filter */
 
 /*
  * The whole filter, to read only.  The result is "buffer" or a filter inside an
@@ -72,11 +93,13 @@ BfParsedFilter(Datum value, const BfParsed *parsed)
 /* A flat value in the current memory context. */
 extern Datum BfToDatum(const BfFilter *filter);
 
-/*
- * parameters.c: Checks the capacity, rate and kind that a user gives, and plans a filter from them.
+/* parameters.c: checks the capacity, rate and kind that a user gives, and plans a filter from them
  */
 
+/* Takes any letter case, and space around the name. */
 extern const BfKind *BfParseKind(const text *name);
+
+/* Raises an error that names the argument, unless its value is within the bounds. */
 extern void BfCheckRange(const char *argument, int64 value, int64 least, int64 greatest);
 
 /* BfPlanFilter(), with errors that name the argument at fault. */
@@ -85,12 +108,12 @@ extern void BfPlanChecked(BfFilter *filter, const BfKind *kind, int64 capacity, 
 /* The same for BfPlanUnlimited(). */
 extern void BfPlanAnySize(BfFilter *filter, const BfKind *kind, int64 capacity, double fpr);
 
-/*
- * checks.c: The errors and warnings that the type's functions and aggregates share.
- */
+/* checks.c: the errors and warnings that the type's functions and aggregates share */
 
 /* The class that keys of this source give a filter of this kind; an error if it takes none. */
 extern BfKeyClass BfClassInKind(const BfKind *kind, BfSource source);
+
+/* Raises the error for a key type that Parquet lacks. */
 extern void BfReportNoParquetType(const char *type_name);
 
 /* Hashes the key that gives a filter its key type, and sets that type. */
@@ -105,107 +128,72 @@ extern void BfCheckCombinable(const BfFilter *a, const BfFilter *b, const char *
 /* Which of the two is their union already, because the other has no keys; or NULL. */
 extern const BfFilter *BfTrivialUnion(const BfFilter *a, const BfFilter *b);
 
+/* For a filter of which BfIsOverfull() is true. */
 extern void BfWarnOverfull(const BfFilter *filter);
 
 /* Once for as long as a query's memory lasts, however many groups and aggregates it has. */
 extern void BfWarnOnceIfOverfull(const BfFilter *filter, MemoryContext query);
 
-/*
- * info.c: The columns of bf_info(), which bf_index_info() shares.
- */
+/* info.c: the columns of bf_info(), which bf_index_info() shares */
 
 #define BF_INFO_COLUMNS 11
 
 /* Needs no layer's data. */
 extern void BfDescribe(const BfFilter *filter, uint64 bytes, Datum *values, bool *nulls);
 
+/* declared.c: the declared key type, as in bloomfilter(uuid) */
+
+/* Gives a filter the class that a type modifier stands for, or checks that it has it. */
+extern Datum BfDeclare(Datum value, int32 modifier, Node *soft_errors);
+
+/* repeat.c: costly functions that keep their last result */
+
 /*
- * cache.c: Keeps, for one transaction and within work_mem, values that are costly to get again.
+ * The function must be immutable and return a varlena.  It has one or two arguments, each a
+ * varlena or passed by value, and the use of fn_extra as usual.
  */
+extern Datum BfCallOrRemember(FunctionCallInfo fcinfo, PGFunction function);
 
-/* An entry's key is the bytes of its parts, one after another. */
-typedef struct BfKeyPart
-{
-	const void *data;
-	size_t length;
-} BfKeyPart;
+/* Begins the definition of an SQL function that is called so. */
+#define BF_REMEMBERING_FUNCTION(name)                                                              \
+	static Datum name##_anew(PG_FUNCTION_ARGS);                                                    \
+	BF_FUNCTION(name);                                                                             \
+	Datum name(PG_FUNCTION_ARGS)                                                                   \
+	{                                                                                              \
+		return BfCallOrRemember(fcinfo, name##_anew);                                              \
+	}                                                                                              \
+	static Datum name##_anew(PG_FUNCTION_ARGS)
 
-/* What has been spent for want of a value, and since when by the cache's clock. */
-typedef struct BfRent
+/* stored.c: probes of filters that are stored out of line, and their cache */
+
+/* What slices have cost, as bytes that could have been loaded, since a time of bf_cache_clock. */
+typedef struct BfSliceCost
 {
-	uint64 paid;
+	uint64 bytes;
 	uint64 since;
-} BfRent;
+} BfSliceCost;
 
-typedef struct BfKeptValue BfKeptValue;
-
-/* A value that the transaction has met.  It may or may not be kept. */
-typedef struct BfCacheEntry
+/* A stored filter that the transaction has met.  Only stored.c changes it. */
+typedef struct BfStoredFilter
 {
-	dlist_node link;
-	dlist_node kept_link;
-	BfKeptValue *kept;
+	varatt_external pointer;
+	void *memory;    /* holds its data; NULL unless it is loaded */
+	dlist_node link; /* among those that are loaded */
 	uint64 last_used;
-	uint64 queued_at;
-	BfRent rent;
-	void *note; /* the caller's */
-	uint32 digest;
-	uint32 key_length;
-	char key[FLEXIBLE_ARRAY_MEMBER];
-} BfCacheEntry;
+	BfSliceCost cost;
+	BfFilter filter; /* allocated only up to its last layer */
+} BfStoredFilter;
 
-/* A place in a plan that asks for values, and the entry that it last got.  Starts as zeros. */
+/* A place in a plan that probes stored filters, and the last one that it opened.  Starts zeroed. */
 typedef struct BfCacheSite
 {
-	BfCacheEntry *entry;
+	BfStoredFilter *stored; /* dangles unless "generation" is current */
 	uint64 generation;
-	BfRent rent; /* since it last got another entry */
+	BfSliceCost cost; /* since it last opened another */
 } BfCacheSite;
 
-extern uint64 bf_cache_clock;
-extern uint64 bf_cache_generation; /* changes whenever an entry is freed */
-
-/* Both make the entry the site's.  It is good until an entry is added. */
-extern BfCacheEntry *BfFindEntry(BfCacheSite *site, const BfKeyPart *parts, int count);
-extern BfCacheEntry *BfAddEntry(BfCacheSite *site, const BfKeyPart *parts, int count,
-								const void *note, size_t note_length);
-
-/* A longer key would crowd out too much. */
-extern size_t BfLongestCacheKey(void);
-
-/*
- * Should the site's entry be kept now, at this price and size?  If so, there is
- * room for it.  "due" is rent that the caller would otherwise pay at once.
- */
-extern bool BfShouldKeep(BfCacheSite *site, uint64 due, uint64 price, size_t size);
-
-/*
- * Memory for a value, in which offset "aligned" begins a cache line.  Fill it, and
- * then give it to its entry.  An error in between does no harm.
- */
-extern char *BfStartKeeping(size_t size, size_t aligned);
-extern void BfFinishKeeping(BfCacheEntry *entry);
-
-/* The kept bytes, which now last as long as the current memory context. */
-extern const void *BfBorrowKept(BfCacheEntry *entry);
-
-static inline void
-BfPayRent(BfCacheSite *site, uint64 rent)
-{
-	site->rent.paid += rent;
-	site->entry->rent.paid += rent;
-}
-
-/* The site's entry if it is still there, else NULL.  A caller that uses it sets "last_used". */
-static inline BfCacheEntry *
-BfSiteEntry(const BfCacheSite *site)
-{
-	return site->generation == bf_cache_generation ? site->entry : NULL;
-}
-
-/*
- * stored.c: Probes filters that are stored out of line, without reading all of one each time.
- */
+extern uint64 bf_cache_clock;      /* counts the calls of BfOpenStored() */
+extern uint64 bf_cache_generation; /* changes whenever a BfStoredFilter is freed */
 
 /*
  * Finds an on-disk value that is about to get this many probes, and loads it if
@@ -222,18 +210,17 @@ extern bool BfProbeSlices(BfCacheSite *site, Datum value, BfHash hash);
 static inline const BfFilter *
 BfLoadedFilter(Datum value, const BfCacheSite *site)
 {
-	BfCacheEntry *entry = BfSiteEntry(site);
+	BfStoredFilter *stored = site->generation == bf_cache_generation ? site->stored : NULL;
 
-	if (entry == NULL || entry->kept == NULL ||
-		memcmp(VARDATA_EXTERNAL(DatumGetPointer(value)), entry->key, sizeof(varatt_external)) != 0)
+	if (stored == NULL || stored->memory == NULL ||
+		memcmp(VARDATA_EXTERNAL(DatumGetPointer(value)), &stored->pointer,
+			   sizeof(varatt_external)) != 0)
 		return NULL;
-	entry->last_used = bf_cache_clock;
-	return entry->note;
+	stored->last_used = bf_cache_clock;
+	return &stored->filter;
 }
 
-/*
- * probe.c: The functions that ask a filter about keys.
- */
+/* probe.c: the functions that ask a filter about keys */
 
 /* Which argument is the filter, if the function is bf_contains() or that of <@; else -1. */
 extern int BfFilterArgument(Oid function);

@@ -34,14 +34,13 @@ like(failure($server, q{
 SKIP:
 {
 	query($server, q{CREATE DATABASE unicode ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0});
-	skip 'no ICU', 7 unless query($server, q{SELECT count(*) FROM pg_collation WHERE collprovider = 'i'}, 'unicode');
+	skip 'no ICU', 5 unless query($server, q{SELECT count(*) FROM pg_collation WHERE collprovider = 'i'}, 'unicode');
 	query($server, q{
 		CREATE EXTENSION bloomfilter;
 		CREATE COLLATION blind (provider = icu, locale = '@colStrength=secondary', deterministic = false);
 		CREATE TABLE names AS SELECT 'a'::text AS plain, 'A' COLLATE blind AS blind;
 	}, 'unicode');
 
-	# A new connection plans its first query before the library is loaded.
 	for my $call (
 		q{bf_agg(blind, 9, 1e-6, 'blocked' COLLATE "C")},
 		q{bf_agg(blind, 9, 1e-6, 'blocked' COLLATE "C") OVER ()},
@@ -49,13 +48,6 @@ SKIP:
 		q{bf_agg(CASE WHEN true THEN plain ELSE blind END) OVER ()})
 	{
 		like(failure($server, "SELECT $call FROM names", 'unicode'), qr/nondeterministic collation/, "refused: $call");
-	}
-	for my $over ('', 'OVER ()')
-	{
-		like(failure($server, qq{
-			LOAD 'bloomfilter';
-			SELECT bf_agg(CASE WHEN true THEN plain ELSE blind END, 9, 1e-6, 'blocked' COLLATE "C") $over FROM names}, 'unicode'),
-			qr/nondeterministic collation/, "refused when hidden twice $over");
 	}
 	is(query($server, "SELECT bf_contains(bf_agg(plain) OVER (), 'a'), max(blind) OVER (), bf_agg(1) OVER () @> 1 FROM names", 'unicode'),
 		't|A|t', 'other functions of the window may use the collation');

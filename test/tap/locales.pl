@@ -39,7 +39,7 @@ SKIP:
 
 SKIP:
 {
-	skip 'no ICU', 18 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)});
+	skip 'no ICU', 10 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)});
 	query($server, q{
 		CREATE TABLE t (k text, loose text COLLATE blind);
 		CREATE INDEX ON t USING bloomfilter (k);
@@ -51,15 +51,12 @@ SKIP:
 	  'CREATE INDEX ON t USING bloomfilter (loose)', 'CREATE INDEX ON t USING bloomfilter (k COLLATE blind)',
 	  'ALTER TABLE t ALTER k TYPE text COLLATE blind';
 
-	# The planner folds these to the column "k". Each runs as the first statement of its connection, but the last two.
-	my $hidden = 'CASE WHEN true THEN k ELSE loose END';
-	like(failure($server, $_), qr/nondeterministic collation "blind"/, $_)
-	  for "SELECT bf_agg($hidden) FROM t", q{SELECT bf_agg(loose, 9, 1e-6, 'blocked' COLLATE "C") OVER () FROM t},
-	  "SELECT bf_create() @> ROW($hidden) FROM t", "SELECT bf_add(bf_create(), ROW($hidden)) FROM t",
-	  "SELECT bf_screen(bf_create(), ARRAY[ROW($hidden)]) FROM t", q{SELECT ROW(coalesce('a', loose)) <@ (SELECT bf_agg(ROW(k))) FROM t GROUP BY loose},
-	  "SELECT bf_index_contains('t_k_idx', ROW($hidden)) FROM t",
-	  "LOAD 'bloomfilter'; SELECT (SELECT bf_agg(ROW($hidden)) FROM t)", "LOAD 'bloomfilter'; SELECT bf_agg(ROW($hidden)) OVER () FROM t";
-	is(query($server, "LOAD 'bloomfilter'; SELECT to_json(ROW($hidden)) FROM t"), '{"f1":"Ann"}', "others' functions are left alone");
+	like(failure($server, q{SELECT bf_agg(loose, 9, 1e-6, 'blocked' COLLATE "C") OVER () FROM t}), qr/nondeterministic collation "blind"/, 'a window');
+
+	# The planner folds this to the column "k", and the server then compares the rows by k's collation.
+	my $row = 'ROW(CASE WHEN true THEN k ELSE loose END)';
+	is(query($server, qq{SELECT record_eq($row, ROW('ANN'::text)), (SELECT bf_agg($row, 9, 1e-6) FROM t) @> $row FROM t}), 'f|t',
+		'a row has the collation of the branch that is left');
 	is(query($server, q{SELECT k FROM t WHERE k = 'ANN' COLLATE blind}), 'Ann', 'the pre-screen leaves such a comparison alone');
 }
 

@@ -1,7 +1,7 @@
 \set ECHO none
 \i test/helpers.sql
 \set ECHO all
--- A plan holds and computes a filter once.
+-- A plan holds a large constant once, workers get every filter, and nothing is evaluated that the query would not evaluate.
 SET jit = off;
 CREATE TABLE spread (k int) PARTITION BY HASH (k);
 SELECT format('CREATE TABLE spread_%s PARTITION OF spread FOR VALUES WITH (MODULUS 3, REMAINDER %1$s)', i) FROM generate_series(0, 2) i \gexec
@@ -18,7 +18,6 @@ SELECT pg_temp.copies(query), pg_temp.try(query) AS result, query FROM unnest(AR
     'SELECT count(*) FROM spread WHERE NOT k <@ large() AND NOT bf_contains(large(), k - 3)',
     'SELECT count(*) FROM spread WHERE bf_screen(large(), ARRAY[k]) <> ''{}''',
     'SELECT count(*) FROM spread WHERE bf_add(large(), k) @> 4',
-    'SELECT count(*) FROM spread WHERE large() @> ANY (ARRAY[k, k - 1]) AND NOT large() @> ALL (ARRAY[k, k - 1])',
     'SELECT count(*) FROM spread WHERE CASE WHEN k > 1 THEN large() END @> k',
     'SELECT count(*) FROM (SELECT large() @> k FROM spread GROUP BY large() @> k HAVING NOT (large() @> k) IS NULL) s',
     'SELECT sum(n) FROM (SELECT (large() @> k)::int AS n FROM spread GROUP BY large() @> k) s',
@@ -62,36 +61,37 @@ FETCH ALL listed;
 FETCH BACKWARD ALL listed;
 ROLLBACK;
 
--- An expression of parameters is computed once for each execution of a generic plan.
+-- An expression stays where it is. A filtered scan computes it twice, not for each row.
 CREATE FUNCTION noisy(key int) RETURNS bloomfilter STABLE PARALLEL SAFE LANGUAGE plpgsql AS $$
 BEGIN
     RAISE NOTICE 'made for %', key;
     RETURN bf_add(bf_create(9, 1e-6), key);
 END $$;
+CREATE TABLE longer AS SELECT generate_series(1, 3000) AS k;
 SET plan_cache_mode = force_generic_plan;
-PREPARE made (int) AS SELECT sum(k) FROM spread WHERE noisy($1) @> k OR k = 100;
+PREPARE made (int) AS SELECT sum(k) FROM longer WHERE noisy($1) @> k;
 EXECUTE made (5);
-EXECUTE made (6);
-PREPARE screened (int, int[]) AS SELECT sum(k) FROM spread WHERE k = ANY (bf_screen(noisy($1), $2));
-EXECUTE screened (7, '{7,8}');
-SELECT sum(k) FROM spread WHERE noisy((SELECT min(k) FROM plain)) @> k;
-SELECT sum((SELECT sum(k) FROM spread WHERE noisy((SELECT p.k)) @> k)) FROM plain p WHERE k = 4;
-SELECT count(*) FROM plain WHERE k = 1 AND noisy((random() * 0)::int + 1) @> k + 0;
+PREPARE subselect (int) AS SELECT sum(k) FROM spread WHERE (SELECT noisy($1)) @> k OR k = 100;
+EXECUTE subselect (6);
 PREPARE cast_text (text) AS SELECT count(*) FROM spread WHERE $1::bloomfilter @> k;
 PREPARE cast_bytes (bytea) AS SELECT count(*) FROM spread WHERE $1::bloomfilter @> k;
 EXECUTE cast_text (large());
 EXECUTE cast_text (NULL);
 EXECUTE cast_bytes (large()::bytea);
-SELECT pg_temp.plan(query, 'VERBOSE') @? '$.** ? (@."Parent Relationship" == "InitPlan")' AS moved
-FROM unnest(ARRAY['EXECUTE cast_text (NULL)', 'EXECUTE cast_bytes (NULL)']) query;
 RESET plan_cache_mode;
 
 -- An expression that reads no rows gets no InitPlan, so that PL/pgSQL finds it simple.
 SELECT pg_temp.plan('SELECT large() @> random()::int', 'VERBOSE') -> 'Plans' IS NULL AS simple;
 
--- A large empty filter is not folded into the plan. A small one is.
+-- A large empty filter is not folded into the plan, unless each row would then make it again. A small one is.
+CREATE TABLE holder (f bloomfilter);
 SELECT pg_temp.copies('SELECT bf_create(50000000)') AS large, pg_temp.copies('SELECT bf_create_classic(400000000, 3)') AS classic,
        pg_temp.copies('SELECT bf_create(500)') AS small, pg_temp.copies($$SELECT bf_create(kind => 'counting', capacity => 5 * 1000000)$$) AS named;
+SELECT pg_temp.copies(statement), statement FROM unnest(ARRAY[
+    'INSERT INTO holder VALUES (bf_create(1000000))', 'UPDATE holder SET f = bf_add(coalesce(f, bf_create(1000000)), 1)',
+    'SELECT FROM spread WHERE bf_add(bf_create(1000000), 7) @> k']) statement;
+SELECT CASE WHEN false THEN bf_create(100 / 0) IS NULL END AS capacity, false AND bf_create(9000000, 1 / 0) IS NULL AS rate,
+       coalesce(bf_create(9), bf_create_classic(1 / 0, 1), bf_create(-1)) = bf_create(9) AS first;
 SELECT bf_create(1000000) = bf_create(n) AS same, bf_create(50000000, NULL) IS NULL AS strict FROM (SELECT 1000000 AS n OFFSET 0) s;
 
 -- Workers get the filter, even from a temporary table.
@@ -107,8 +107,8 @@ CREATE FUNCTION pg_temp.in_parallel(condition text, OUT workers bool, OUT rows t
     FROM concat('WITH c AS MATERIALIZED (TABLE private) SELECT k FROM spread WHERE ', condition) query
 $$;
 SELECT workers, rows, condition FROM unnest(ARRAY[
-    'large() @> k', '(TABLE private) @> k', 'k <@ (TABLE c)', '((TABLE private) | (TABLE c)) @> k', 'private_filter() @> k',
-    'CASE WHEN k > 0 THEN ((TABLE private) | (TABLE c)) @> k END', '(TABLE private) @> ANY (ARRAY[k])',
+    'large() @> k', '(TABLE private) @> k', 'k <@ (TABLE c)', '((TABLE private) | (TABLE c)) @> k', '(SELECT private_filter()) @> k',
+    'CASE WHEN k > 0 THEN ((TABLE private) | (TABLE c)) @> k END', 'coalesce((TABLE private), large()) @> k',
     'k = ANY (bf_screen((TABLE private), ARRAY[k]))', 'bf_add((TABLE private), -k) @> k']) condition, pg_temp.in_parallel(condition);
 
 -- A variable keeps its pointer in a generic plan.
@@ -129,14 +129,18 @@ PREPARE given (bloomfilter) AS SELECT sum(k) FROM spread WHERE $1 @> k;
 SELECT pg_temp.total(pg_temp.plan('EXECUTE given (private_filter())'), 'Workers Launched') > 0 AS workers;
 EXECUTE given (private_filter());
 
--- Gather runs InitPlans whether they are needed or not, so what a branch guards is not moved.
+-- Gather runs InitPlans whether they are needed or not, so what can fail is not moved.
 CREATE FUNCTION optional(bytes text, k int) RETURNS bool STABLE PARALLEL SAFE LANGUAGE sql
 RETURN CASE WHEN bytes = '' THEN true ELSE bytes::bloomfilter @> k END;
 PREPARE branch (text) AS SELECT count(*) FROM spread WHERE CASE WHEN $1 = '' THEN true ELSE $1::bloomfilter @> k END;
 PREPARE choice (text) AS SELECT count(*) FROM spread WHERE CASE WHEN k < 0 THEN $1::bloomfilter ELSE large() END @> k;
 PREPARE inlined (text) AS SELECT count(*) FROM spread WHERE optional($1, k);
-SELECT pg_temp.total(pg_temp.plan(query), 'Workers Launched') > 0 AS workers, pg_temp.try(query) AS result
-FROM unnest(ARRAY['EXECUTE branch ('''')', 'EXECUTE choice ('''')', 'EXECUTE inlined ('''')']) query;
+PREPARE either (text) AS SELECT count(*) FROM spread WHERE $1 = '' OR $1::bloomfilter @> k;
+PREPARE no_row (text) AS SELECT count(*) FROM spread WHERE k + 0 < 0 AND $1::bloomfilter @> k + 0;
+PREPARE mismatch (bloomfilter, bloomfilter) AS SELECT count(*) FROM spread WHERE k > 0 OR ($1 | $2) @> k OR k::text = ANY (bf_screen($1, '{a}'::text[]));
+SELECT pg_temp.total(pg_temp.plan(query), 'Workers Launched') > 0 AS workers, pg_temp.try(query) AS result, query
+FROM unnest(ARRAY[$$EXECUTE branch ('')$$, $$EXECUTE choice ('')$$, $$EXECUTE inlined ('')$$, $$EXECUTE either ('')$$, $$EXECUTE no_row ('')$$,
+                  'EXECUTE mismatch (large(), bf_add(bf_create(9), 1))']) query;
 
-DROP TABLE spread, plain, guarded;
+DROP TABLE spread, plain, guarded, longer, holder;
 DROP FUNCTION large, noisy, private_filter, optional;
