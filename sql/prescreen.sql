@@ -1,7 +1,7 @@
 \set ECHO none
 \i test/helpers.sql
 \set ECHO all
--- Queries that the pre-screen serves. screen() fails if it changes their rows; NULL counts mean no node.
+-- Queries that the prescreen serves. screen() fails if it changes their rows; NULL counts mean no node.
 CREATE EXTENSION citext;
 CREATE TABLE t (k bigint PRIMARY KEY, j int, v varchar(20), c citext, p char(8), n numeric, d date);
 INSERT INTO t SELECT 2 * i, i % 10, 'V' || 2 * i, 'C' || 2 * i, 'P' || 2 * i, i, date '2000-01-01' + 2 * i FROM generate_series(1, 5000) i;

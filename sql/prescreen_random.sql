@@ -1,7 +1,7 @@
 \set ECHO none
 \i test/helpers.sql
 \set ECHO all
--- Thousands of generated queries must give the same rows with the pre-screen on and off.
+-- Thousands of generated queries must give the same rows with the prescreen on and off.
 SELECT setseed(0.5);
 SET jit = off;
 CREATE TABLE indexed (k bigint, j int, v varchar(9), n numeric);

@@ -1,7 +1,7 @@
 \set ECHO none
 \i test/helpers.sql
 \set ECHO all
--- No worker starts, and nothing is compiled, for scans that are skipped.
+-- No worker starts for scans that are skipped. test/tap/prescreen_jit.pl has the same for JIT.
 CREATE TABLE t AS SELECT 2 * i AS k, i AS j FROM generate_series(1, 5000) i;
 CREATE TABLE parts (k int, j int) PARTITION BY HASH (j);
 SELECT format('CREATE TABLE parts_%s PARTITION OF parts FOR VALUES WITH (MODULUS 3, REMAINDER %1$s)', i) FROM generate_series(0, 2) i \gexec
@@ -38,29 +38,4 @@ SELECT key, w.*, pg_temp.rows_of(call) FROM unnest('{1,2,1}'::int[]) key, format
 DEALLOCATE look;
 RESET ALL;
 
--- A server that cannot compile has nothing to spare.
-SET jit = on;
-CREATE FUNCTION pg_temp.compiled(query text) RETURNS int LANGUAGE plpgsql SET jit_above_cost = 50 AS $$
-DECLARE
-    plan jsonb;
-BEGIN
-    EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) ' || query INTO plan;
-    RETURN coalesce((plan -> 0 -> 'JIT' -> 'Functions')::int, 0);
-END $$;
-SET plan_cache_mode = force_generic_plan;
-PREPARE look(int) AS SELECT sum(j + 1) FROM t WHERE k = $1;
-SELECT query, (pg_temp.compiled(query) > 0) = (wanted AND pg_jit_available()) AS as_wanted
-FROM (VALUES ('EXECUTE look(1)', false), ('EXECUTE look(2)', true), ('EXECUTE look(3)', false),
-             ('SELECT count(*) FROM parts WHERE k = 1', false), ('SELECT j + 1 FROM parts WHERE k = 1', false),
-             ('SELECT count(*) FROM parts WHERE k = 2', false), ('SELECT count(*) FROM parts WHERE k IN (2, 4, 6, 8, 10, 12)', true),
-             ('SELECT 1 + (SELECT max(j) FROM t WHERE k = 1)', false), ('UPDATE t SET j = j + 1 WHERE k = 1', false)) v(query, wanted);
-
--- Where the rest of a query is compiled, a skipped scan still is not.
-SELECT pg_temp.compiled(format(query, 1)) < pg_temp.compiled(format(query, 2)) OR NOT pg_jit_available() AS fewer
-FROM (VALUES ('SELECT j FROM t WHERE k = %s UNION ALL SELECT j FROM t WHERE j = 1')) v(query);
-
--- A child that is set up late can be compiled late.
-SET jit_above_cost = 50;
-SELECT i, (SELECT j + 1 FROM t WHERE k = i) FROM generate_series(1, 2) i;
-RESET ALL;
 DROP TABLE t, parts;

@@ -105,7 +105,7 @@ END $$;
 SELECT pg_temp.rows_read($$SELECT * FROM scanned WHERE named('tens') @> k$$),
        pg_temp.rows_read($$SELECT * FROM scanned WHERE named('tens') @> k LIMIT 3$$);
 
--- In parallel, and beneath a pre-screen.
+-- In parallel, and beneath a prescreen.
 SET max_parallel_workers_per_gather = 2;
 SELECT pg_temp.nodes(query) ~ 'Parallel Bloom Scan' AS parallel, c.*
 FROM format('SELECT * FROM scanned WHERE %L::bloomfilter @> k', :'tens') query, pg_temp.check(query) c;

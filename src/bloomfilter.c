@@ -146,13 +146,13 @@ _PG_init(void)
 	BfKernelInit();
 	BfRegisterPlanNodes();
 	DefineSwitch("bloomfilter.enable_prescreen",
-				 "Lets queries skip scans that a bloomfilter index rules out.",
+				 "Enables prescreens, which skip scans that a live filter rules out.",
 				 &bf_enable_prescreen);
 	DefineSwitch("bloomfilter.enable_scan",
-				 "Lets a sequential scan test a page's keys against a filter together.",
+				 "Enables filtered scans, which probe a filter value a page at a time.",
 				 &bf_enable_scan);
 	DefineSwitch("bloomfilter.enable_join_filter",
-				 "Lets hash joins drop outer rows early, with a filter of the inner keys.",
+				 "Enables join filters, with which hash joins drop outer rows early.",
 				 &bf_enable_join_filter);
 	MarkGUCPrefixReserved("bloomfilter");
 	BfInitMap();
