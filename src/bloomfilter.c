@@ -57,6 +57,7 @@ PlanStatement(Query *query, const char *text, int options, ParamListInfo paramet
 static void
 AddTablePaths(PlannerInfo *root, RelOptInfo *table, Index index, RangeTblEntry *entry)
 {
+	BfOfferPrefixScans(root, table, entry);
 	if (bf_enable_scan)
 		BfOfferScansForJoins(root, table, entry);
 	if (previous_table_paths_hook)

@@ -58,10 +58,14 @@
 #define BF_ANALYZE_BLOCK_PARAMETERS ReadStream *stream
 #define EstimateArrayLength(root, array) estimate_array_length(root, array)
 #define MyLocalTransactionId() (MyProc->vxid.lxid)
+#define BfPrunesEarly() false
+#define BfTestForOldSnapshot(snapshot, relation, page) ((void) 0)
 #else
 #define BF_ANALYZE_BLOCK_PARAMETERS BlockNumber block, BufferAccessStrategy strategy
 #define EstimateArrayLength(root, array) estimate_array_length(array)
 #define MyLocalTransactionId() (MyProc->lxid)
+#define BfPrunesEarly() (old_snapshot_threshold >= 0)
+#define BfTestForOldSnapshot(snapshot, relation, page) TestForOldSnapshot(snapshot, relation, page)
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -74,3 +74,11 @@ FROM (
     SELECT * FROM bloommap_stat(index) WHERE method OPERATOR(pg_catalog.=) 'bloommap'::pg_catalog.text
 ) sampled
 WHERE bytes IS NOT NULL;
+
+-- Substrings for bloommap
+
+CREATE OPERATOR CLASS text_like_ops FOR TYPE pg_catalog.text USING bloommap AS
+    OPERATOR 1 pg_catalog.=,
+    OPERATOR 8 pg_catalog.~~,
+    OPERATOR 9 pg_catalog.~~*,
+    OPERATOR 10 pg_catalog.^@;

@@ -778,6 +778,12 @@ ALTER OPERATOR FAMILY text_ops USING bloommap ADD
     OPERATOR 1 pg_catalog.= (pg_catalog.text, pg_catalog.name),
     OPERATOR 1 pg_catalog.= (pg_catalog.name, pg_catalog.text);
 
+CREATE OPERATOR CLASS text_like_ops FOR TYPE pg_catalog.text USING bloommap AS
+    OPERATOR 1 pg_catalog.=,
+    OPERATOR 8 pg_catalog.~~,
+    OPERATOR 9 pg_catalog.~~*,
+    OPERATOR 10 pg_catalog.^@;
+
 CREATE OPERATOR CLASS array_ops DEFAULT FOR TYPE pg_catalog.anyarray USING bloommap AS
     OPERATOR 1 pg_catalog.=,
     OPERATOR 2 pg_catalog.@>,

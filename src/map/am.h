@@ -13,6 +13,7 @@
 #include "map/directory.h"
 
 #define BF_MAP_DEFAULT_FPR 1e-5
+#define BF_MAP_TEXT_FPR 1e-3 /* the default if every column has text_like_ops */
 
 typedef struct BfMapOptions
 {
@@ -42,6 +43,7 @@ extern bool BfMapGrow(Relation index, Relation table, uint32 segment, uint32 kno
 extern IndexScanDesc BfMapBeginScan(Relation index, int key_count, int order_count);
 extern void BfMapRescan(IndexScanDesc scan, ScanKey keys, int key_count, ScanKey orders,
 						int order_count);
+extern bool BfMapGetTuple(IndexScanDesc scan, ScanDirection direction);
 extern int64 BfMapGetBitmap(IndexScanDesc scan, TIDBitmap *bitmap);
 extern void BfMapEndScan(IndexScanDesc scan);
 
@@ -53,8 +55,9 @@ extern void BfMapCostEstimate(struct PlannerInfo *root, struct IndexPath *path, 
 /* validate.c */
 extern bool BfMapValidate(Oid class_id);
 
-/* Raises an error if one of the index's operator classes could lose rows. */
-extern void BfMapCheckClasses(Relation index);
+/* Raises an error if a new index could lose rows, by its classes, types or collations. */
+extern void BfMapCheckDefinition(Relation index);
+extern double BfMapDefaultRate(Relation index);
 extern void BfMapWarnOfBorrowedClasses(Relation index);
 
 #endif

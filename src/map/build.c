@@ -48,19 +48,13 @@ StartIndex(Relation index, ForkNumber fork)
 	BfMapMeta *meta = &build->meta;
 	PGAlignedBlock image = {0};
 
-	BfMapCheckClasses(index);
+	BfMapCheckDefinition(index);
 	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
 	{
-		if (!BfMapInitColumn(&build->columns[i], index, i))
-			ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
-					errmsg("a bloommap index cannot hash type %s",
-						   format_type_be(TupleDescAttr(RelationGetDescr(index), i)->atttypid)),
-					errdetail("Each of its parts needs a default hash operator class. A field of "
-							  "type name or character also needs a deterministic collation."),
-					errhint("Index its parts, or a cast to text."));
+		BfMapInitColumn(&build->columns[i], index, i, true);
 		meta->shapes[i] = build->columns[i].shape;
 	}
-	meta->fpr = index->rd_options ? ((BfMapOptions *) index->rd_options)->fpr : BF_MAP_DEFAULT_FPR;
+	meta->fpr = index->rd_options ? ((BfMapOptions *) index->rd_options)->fpr : BfMapDefaultRate(index);
 	meta->used_pages = meta->prepared_pages = BF_META_PAGE + 1;
 
 	if (RelationGetNumberOfBlocksInFork(index, fork) != 0)

@@ -2,11 +2,11 @@
  * condition.c
  *	  What each operator means in terms of keys.
  */
-#include "map/keys.h"
+#include "map/query.h"
 
-#include "access/hash.h"
 #include "miscadmin.h"
-#include "utils/lsyscache.h"
+#include "utils/array.h"
+#include "utils/typcache.h"
 
 /* The keys from "first" on must all be there.  If there are none, any page may match. */
 static void
@@ -30,8 +30,16 @@ RequireAny(BfMapCondition *condition, size_t first)
 	condition->terms += condition->list.count - first;
 }
 
+/* Adds a term of one of the keys that stand for no value. */
 static void
-AddArrayOperand(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
+AllowKey(BfMapCondition *condition, const BfMapColumn *column, uint64 hash)
+{
+	BfMapAddKey(&condition->list, column, hash);
+	RequireAny(condition, condition->list.count - 1);
+}
+
+static void
+AddArrayTerms(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
 {
 	BfMapKeyList *list = &condition->list;
 	size_t first = list->count;
@@ -50,7 +58,7 @@ AddArrayOperand(BfMapCondition *condition, BfMapColumn *column, int strategy, Da
 }
 
 static void
-AddDocumentOperand(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
+AddDocumentTerms(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
 {
 	BfMapKeyList *list = &condition->list;
 	size_t first = list->count;
@@ -83,35 +91,64 @@ AddDocumentOperand(BfMapCondition *condition, BfMapColumn *column, int strategy,
 }
 
 static void
+AddPatternTerms(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
+{
+	size_t first = condition->list.count;
+
+	BfMapAddPattern(&condition->list, column, operand, strategy == BF_MAP_PREFIX);
+	RequireAll(condition, first);
+	AllowKey(condition, column, BF_MAP_LONG_TEXT);
+}
+
+/* The caller has made room in "operands". */
+static void
 AddOperand(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
 {
+	size_t first = condition->list.count;
+
 	CHECK_FOR_INTERRUPTS();
-	if (column->kind == BF_MAP_ARRAY)
-		AddArrayOperand(condition, column, strategy, operand);
+	if (condition->matches_all)
+		; /* Keys would be of no use, and the column may be unable to hash the operand. */
+	else if (column->kind == BF_MAP_ARRAY)
+		AddArrayTerms(condition, column, strategy, operand);
 	else if (column->kind == BF_MAP_DOCUMENT)
-		AddDocumentOperand(condition, column, strategy, operand);
+		AddDocumentTerms(condition, column, strategy, operand);
+	else if (strategy != BF_MAP_EQUAL)
+		AddPatternTerms(condition, column, strategy, operand);
 	else
 	{
 		BfMapAddValue(&condition->list, column, operand);
-		RequireAny(condition, condition->list.count - 1);
+		RequireAll(condition, first);
 	}
+	condition->operands[condition->operand_count++] =
+		(BfMapOperand){.value = operand, .keys_end = condition->list.count};
 }
 
-/* Makes the column hash operands of another type.  False if they would not meet its own. */
-static bool
-SwitchType(BfMapColumn *column, Oid type)
+/*
+ * Makes an operand of each element that is not NULL.  With "as_arrays" that is an array of just
+ * the element: "a && '{1,2}'" is "a && '{1}' OR a && '{2}'", and so a row need not be compared
+ * with the whole list.
+ */
+static void
+AddEachElement(BfMapCondition *condition, BfMapColumn *column, const ScanKeyData *key,
+			   bool as_arrays)
 {
-	BfEqualityHash own = column->hash;
-	Oid function =
-		get_opfamily_proc(column->hash_family, type, type,
-						  own.function.fn_nargs == 1 ? HASHSTANDARD_PROC : HASHEXTENDED_PROC);
+	ArrayType *array = DatumGetArrayTypeP(key->sk_argument);
+	const TypeCacheEntry *type = lookup_type_cache(ARR_ELEMTYPE(array), 0);
+	Datum *elements;
+	bool *nulls;
+	int count = BfMapUnpackArray(PointerGetDatum(array), &elements, &nulls);
 
-	if (!OidIsValid(function))
-		return false;
-	BfMapUseHash(column, type, function, own.collation);
-	if (own.way == BF_HASH_BY_FUNCTION)
-		column->hash.way = BF_HASH_BY_FUNCTION;
-	return BfEqualityHashesAgree(&own, &column->hash);
+	condition->operands = palloc_extended(count * sizeof(BfMapOperand), MCXT_ALLOC_HUGE);
+	for (int i = 0; i < count; i++)
+	{
+		if (nulls[i])
+			continue;
+		if (as_arrays)
+			elements[i] = PointerGetDatum(construct_array(
+				&elements[i], 1, type->type_id, type->typlen, type->typbyval, type->typalign));
+		AddOperand(condition, column, key->sk_strategy, elements[i]);
+	}
 }
 
 BfMapCondition
@@ -119,31 +156,37 @@ BfMapConditionOf(BfMapColumn *column, const ScanKeyData *key)
 {
 	BfMapCondition condition = {0};
 	BfMapColumn switched;
-	Datum *operands;
-	bool *nulls;
-	int count;
+
+	if (key->sk_flags & SK_SEARCHNULL)
+		AllowKey(&condition, column, BF_MAP_NULL);
+	if (key->sk_flags & (SK_SEARCHNULL | SK_SEARCHNOTNULL))
+	{
+		condition.matches_all = (key->sk_flags & SK_SEARCHNOTNULL) || !column->files_nulls;
+		return condition;
+	}
 
 	/* Every operator is strict. */
 	if (key->sk_flags & SK_ISNULL)
 		return condition;
 
+	condition.matches_all = column->unreliable;
 	if (column->kind == BF_MAP_SCALAR && OidIsValid(key->sk_subtype) &&
 		key->sk_subtype != column->class_type)
 	{
 		switched = *column;
 		column = &switched;
-		if (!SwitchType(column, key->sk_subtype))
-			return (BfMapCondition){.matches_all = true};
+		if (!BfMapSwitchType(column, key->sk_subtype))
+			condition.matches_all = true;
 	}
 
-	if (!(key->sk_flags & SK_SEARCHARRAY))
+	if (key->sk_flags & SK_SEARCHARRAY)
+		AddEachElement(&condition, column, key, false);
+	else if (key->sk_strategy == BF_MAP_OVERLAPS || key->sk_strategy == BF_MAP_EXISTS_ANY)
+		AddEachElement(&condition, column, key, true);
+	else
 	{
+		condition.operands = palloc(sizeof(BfMapOperand));
 		AddOperand(&condition, column, key->sk_strategy, key->sk_argument);
-		return condition;
 	}
-	count = BfMapUnpackArray(key->sk_argument, &operands, &nulls);
-	for (int i = 0; i < count; i++)
-		if (!nulls[i])
-			AddOperand(&condition, column, key->sk_strategy, operands[i]);
 	return condition;
 }

@@ -23,6 +23,7 @@ HashString(const char *bytes, size_t length)
 	return BfHashXxh3((const uint8 *) bytes, length).first;
 }
 
+/* Also for the name of an object's member, which is a string. */
 static uint64
 HashScalar(const JsonbValue *scalar)
 {
@@ -41,6 +42,7 @@ HashScalar(const JsonbValue *scalar)
 	}
 }
 
+/* "path" is a hash of the names of the objects around the container. */
 static void
 AddContainer(BfMapKeyList *list, const BfMapColumn *column, JsonbContainer *container, uint64 path)
 {
@@ -70,6 +72,7 @@ BfMapAddScalars(BfMapKeyList *list, const BfMapColumn *column, Datum document)
 	AddContainer(list, column, &DatumGetJsonbP(document)->root, EMPTY_PATH);
 }
 
+/* The strings of a top-level array are scalars with an empty path, and need no more keys. */
 void
 BfMapAddTopKeys(BfMapKeyList *list, const BfMapColumn *column, Datum document)
 {

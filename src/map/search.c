@@ -1,53 +1,108 @@
 /*
  * search.c
- *	  Finds the heap pages of one segment that may match some conditions.
+ *	  Finds the heap pages of one segment that may meet some conditions.
  *
- * A crowded key takes many index pages to read in full.  So a first round lets such
- * keys match everything, and a second reads only their windows that the other keys
- * have left candidates in.
+ * Each key is looked for only among the pages that the keys before it have left.  A crowded key
+ * takes many index pages to read in full, so the caller can have those skipped at first.
  */
-#include "map/search.h"
+#include "map/query.h"
 
 #include "miscadmin.h"
 
-typedef struct Search
-{
-	Relation index;
-	BfMapChain chain;
-	uint32 words; /* in use in each set of offsets */
-	bool skip_crowded;
-	bool skipped;
-} Search;
+/* A buffer lock holds off interrupts, and inserts into its page. */
+#define MOST_KEYS_PER_LOCK 64
 
-/* One key in one layer. */
+#define MOST_PREFETCHED_KEYS 16
+
+#define ST_SORT SortKeys
+#define ST_ELEMENT_TYPE BfMapKey
+#define ST_COMPARE(a, b) ((*(a) > *(b)) - (*(a) < *(b)))
+#define ST_CHECK_FOR_INTERRUPTS
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+/* The look-up of some keys in one layer. */
 typedef struct Walk
 {
-	Search *search;
+	BfMapSearch *search;
 	const BfMapLayer *layer;
-	BfMapKey key;
 	const BfMapOffsets *among;
 	BfMapOffsets *found;
+
+	Buffer buffer; /* share-locked, or invalid */
+	BlockNumber nth;
+	int keys_under_lock;
 } Walk;
 
-static void
-Clear(const Search *search, BfMapOffsets *offsets)
+void
+BfMapSortAlternatives(BfMapCondition *condition)
 {
-	memset(offsets->words, 0, search->words * sizeof(uint64));
+	BfMapKeyList *list = &condition->list;
+
+	if (condition->terms < 2 || condition->terms < list->count)
+		return;
+	SortKeys(list->keys, list->count);
+	list->count = 1;
+	for (size_t i = 1; i < condition->terms; i++)
+		if (list->keys[i] != list->keys[list->count - 1])
+			list->keys[list->count++] = list->keys[i];
+	condition->terms = list->count;
 }
 
-/* Returns whether it found any offset. */
-static bool
-VisitWindow(const Walk *walk, int level, uint32 start)
+static void
+Unlock(Walk *walk)
 {
-	Search *search = walk->search;
-	const BfMapLayer *layer = walk->layer;
-	uint32 first = start / 64;
-	uint32 end = Min((start + BfMapWindow(level)) / 64, search->words);
-	BfMapKey key = BfMapWindowKey(walk->key, level, start);
+	if (BufferIsValid(walk->buffer))
+		UnlockReleaseBuffer(walk->buffer);
+	walk->buffer = InvalidBuffer;
+}
+
+/*
+ * Returns the key's page, or NULL if that is no longer the layer's.  Locking a page includes
+ * counting its bits, so it stays locked in case the next key has the same one.
+ */
+static Page
+LockPageOf(Walk *walk, BfMapKey key)
+{
+	BlockNumber nth = BfMapPageOf(key, walk->layer->pages);
+
+	if (!BufferIsValid(walk->buffer) || nth != walk->nth ||
+		++walk->keys_under_lock == MOST_KEYS_PER_LOCK)
+	{
+		Unlock(walk);
+		CHECK_FOR_INTERRUPTS();
+		/* RENEWAL: InvalidBuffer if the page was reused. */
+		walk->buffer =
+			BfMapLockToRead(walk->search->index, walk->layer->first_page + nth, NULL, ERROR);
+		walk->nth = nth;
+		walk->keys_under_lock = 0;
+		walk->search->pages_read++;
+	}
+	return BufferIsValid(walk->buffer) ? BufferGetPage(walk->buffer) : NULL;
+}
+
+/* Lets every candidate in these words pass, for want of knowing better. */
+static bool
+PassAll(const Walk *walk, uint32 first, uint32 end)
+{
+	for (uint32 i = first; i < end; i++)
+		walk->found->words[i] |= walk->among->words[i];
+	return true;
+}
+
+/* Looks in the window that begins at "start", and in those within it.  True if it finds a page. */
+static bool
+VisitWindow(Walk *walk, BfMapKey key, int level, uint32 start)
+{
+	BfMapSearch *search = walk->search;
+	const uint32 hashes = walk->layer->hashes;
+	uint32 first = Max(start / 64, search->first_word);
+	uint32 end = Min((start + BfMapWindow(level)) / 64, search->end_word);
+	BfMapKey window_key;
 	BfMapPattern pattern;
-	Buffer buffer;
+	Page page;
 	bool any;
-	bool crowded;
 
 	while (first < end && walk->among->words[first] == 0)
 		first++;
@@ -56,91 +111,125 @@ VisitWindow(const Walk *walk, int level, uint32 start)
 	if (first >= end)
 		return false;
 
-	CHECK_FOR_INTERRUPTS();
-	BfMapInitPattern(&pattern, key, layer->hashes);
-	buffer = BfMapLockToRead(search->index, layer->first_page + BfMapPageOf(key, layer->pages),
-							 NULL, ERROR);
-	any = BfMapFind(BufferGetPage(buffer), &pattern, 64 * first, 64 * end, walk->among,
-					walk->found) > 0;
-	crowded =
-		level < BF_MAP_LAST_LEVEL && BfMapHasMarker(BufferGetPage(buffer), key, layer->hashes);
-	UnlockReleaseBuffer(buffer);
-
-	if (!crowded)
+	window_key = BfMapWindowKey(key, level, start);
+	page = LockPageOf(walk, window_key);
+	if (page == NULL)
+	{
+		search->stale = true;
+		return PassAll(walk, first, end);
+	}
+	BfMapInitPattern(&pattern, window_key, hashes);
+	any = BfMapFind(page, &pattern, 64 * first, 64 * end, walk->among, walk->found) > 0;
+	if (level == BF_MAP_LAST_LEVEL || !BfMapHasMarker(page, window_key, hashes))
 		return any;
+
 	if (search->skip_crowded)
 	{
-		for (uint32 i = first; i < end; i++)
-			walk->found->words[i] |= walk->among->words[i];
 		search->skipped = true;
-		return true;
+		return PassAll(walk, first, end);
 	}
 	for (uint32 inner = start; inner < 64 * end; inner += BfMapWindow(level + 1))
-		any |= VisitWindow(walk, level + 1, inner);
+		any |= VisitWindow(walk, key, level + 1, inner);
 	return any;
 }
 
+/* Adds to "found" those of "among" that may have any of the keys.  True if there is one. */
 static bool
-FindKey(Search *search, BfMapKey key, const BfMapOffsets *among, BfMapOffsets *found)
+FindAnyKey(BfMapSearch *search, const BfMapKey *keys, size_t count, const BfMapOffsets *among,
+		   BfMapOffsets *found)
 {
 	bool any = false;
 
-	for (uint32 i = 0; i < search->chain.count; i++)
-		any |= VisitWindow(
-			&(Walk){search, &search->chain.layers[i], key & ~BF_MAP_OFFSET_MASK, among, found}, 0,
-			0);
+	for (uint32 layer = 0; layer < search->chain.count; layer++)
+	{
+		Walk walk = {search, &search->chain.layers[layer], among, found, InvalidBuffer};
+
+		for (size_t i = 0; i < count; i++)
+			any |= VisitWindow(&walk, keys[i] & ~BF_MAP_OFFSET_MASK, 0, 0);
+		Unlock(&walk);
+	}
 	return any;
 }
 
-/* Keeps the candidates that may match.  Returns false if none is left. */
-static bool
-Narrow(Search *search, const BfMapCondition *condition, BfMapOffsets *candidates)
+static size_t
+BytesInRange(const BfMapSearch *search)
 {
-	BfMapOffsets matches;
+	return (search->end_word - search->first_word) * sizeof(uint64);
+}
+
+static BfMapOffsets *
+Cleared(const BfMapSearch *search, BfMapOffsets *offsets)
+{
+	memset(offsets->words + search->first_word, 0, BytesInRange(search));
+	return offsets;
+}
+
+/* Adds to "matches" the candidates that may have all the keys of some term. */
+static bool
+FindTerms(BfMapSearch *search, const BfMapKeyList *list, const BfMapOffsets *candidates,
+		  BfMapOffsets *matches)
+{
 	BfMapOffsets partial[2]; /* the pages with a term's keys so far, by turns */
 	const BfMapOffsets *among = candidates;
 	bool any = false;
 
-	Clear(search, &matches);
-	for (size_t i = 0; i < condition->list.count; i++)
+	for (size_t i = 0; i < list->count; i++)
 	{
-		BfMapKey key = condition->list.keys[i];
+		const BfMapKey *key = &list->keys[i];
 
-		if (key & BF_MAP_ENDS_TERM)
+		if (*key & BF_MAP_ENDS_TERM)
 		{
-			any |= among != NULL && FindKey(search, key, among, &matches);
+			any |= among != NULL && FindAnyKey(search, key, 1, among, matches);
 			among = candidates;
 		}
 		else if (among != NULL)
 		{
-			Clear(search, &partial[i % 2]);
-			among = FindKey(search, key, among, &partial[i % 2]) ? &partial[i % 2] : NULL;
+			BfMapOffsets *left = Cleared(search, &partial[i % 2]);
+
+			among = FindAnyKey(search, key, 1, among, left) ? left : NULL;
 		}
 	}
-	memcpy(candidates->words, matches.words, search->words * sizeof(uint64));
 	return any;
 }
 
 bool
-BfMapSearch(Relation index, BfMapChain chain, uint32 pages, const BfMapCondition *conditions,
-			int count, BfMapOffsets *result)
+BfMapNarrow(BfMapSearch *search, BfMapOffsets *candidates)
 {
-	Search search = {.index = index, .chain = chain, .words = (pages + 63) / 64};
-
-	memset(result->words, 0xFF, search.words * sizeof(uint64));
-	if (pages % 64 != 0)
-		result->words[pages / 64] >>= 64 - pages % 64;
-
-	/* With a single list of alternatives, no key can spare another any work. */
-	search.skip_crowded =
-		count > 1 || (count == 1 && conditions[0].terms < conditions[0].list.count);
-	for (;;)
+	search->skipped = search->stale = false;
+	search->pages_read = 0;
+	for (int i = 0; i < search->condition_count; i++)
 	{
-		for (int i = 0; i < count; i++)
-			if (!conditions[i].matches_all && !Narrow(&search, &conditions[i], result))
-				return false;
-		if (!search.skipped)
-			return true;
-		search.skip_crowded = search.skipped = false;
+		const BfMapCondition *condition = &search->conditions[i];
+		const BfMapKeyList *list = &condition->list;
+		BfMapOffsets matches;
+		bool any;
+
+		if (condition->matches_all)
+			continue;
+		Cleared(search, &matches);
+		if (condition->terms == list->count)
+			any = FindAnyKey(search, list->keys, list->count, candidates, &matches);
+		else
+			any = FindTerms(search, list, candidates, &matches);
+		if (!any)
+			return false;
+		memcpy(candidates->words + search->first_word, matches.words + search->first_word,
+			   BytesInRange(search));
+	}
+	return true;
+}
+
+void
+BfMapPrefetchChain(const BfMapSearch *search, BfMapChain chain)
+{
+	for (int i = 0; i < search->condition_count; i++)
+	{
+		const BfMapKeyList *list = &search->conditions[i].list;
+
+		for (size_t k = 0; k < Min(list->count, MOST_PREFETCHED_KEYS); k++)
+			for (const BfMapLayer *layer = chain.layers; layer < chain.layers + chain.count;
+				 layer++)
+				PrefetchBuffer(search->index, MAIN_FORKNUM,
+							   layer->first_page + BfMapPageOf(list->keys[k], layer->pages));
 	}
 }

@@ -17,13 +17,20 @@ sub new_map_server
 	my $server = new_server($name, 'enable_seqscan = off', 'jit = off', 'max_parallel_workers_per_gather = 0', @settings);
 
 	query($server, q{
-		CREATE FUNCTION analyzed(query text) RETURNS jsonb LANGUAGE plpgsql AS $$
+		-- The plan of a query of one table, with "Heap Pages": how many of those its bitmap index scan read.
+		CREATE FUNCTION analyzed(query text) RETURNS jsonb LANGUAGE plpgsql SET enable_indexscan = off AS $$
 		DECLARE
 			plan jsonb;
+			relation regclass;
+			before bigint;
 		BEGIN
-			EXECUTE 'EXPLAIN (ANALYZE, TIMING off, BUFFERS, FORMAT JSON) ' || query INTO plan;
+			EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
 			ASSERT plan #>> '{0,Plan,Plans,0,Node Type}' = 'Bitmap Index Scan', 'no index was scanned for ' || query;
-			RETURN plan #> '{0,Plan}';
+			relation := quote_ident(plan #>> '{0,Plan,Relation Name}');
+			before := pg_stat_get_xact_blocks_fetched(relation);
+			EXECUTE 'EXPLAIN (ANALYZE, TIMING off, BUFFERS, FORMAT JSON) ' || query INTO plan;
+			RETURN plan #> '{0,Plan}' || jsonb_build_object('Heap Pages',
+				pg_stat_get_xact_blocks_fetched(relation) - before - (plan #>> '{0,Plan,Exact Heap Blocks}')::int);
 		END $$;
 
 		-- The visible rows that a look-up of their column k misses.

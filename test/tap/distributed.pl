@@ -41,7 +41,7 @@ sub standbys
 	run_block($standby, $on_standby);
 	my @statements = split /\n/, $on_standby;
 	like(plan_of($standby, $statements[1]), qr/Scans Skipped: 1/, 'a standby skips the scan');
-	like(plan_of($standby, $statements[2]), qr/Bitmap Index Scan on accounts_map/, 'and uses the map');
+	like(plan_of($standby, $statements[2]), qr/Index Scan using accounts_map/, 'and uses the map');
 	like(failure($standby, q{SELECT bf_shared_add('seen_urls', 'x')}), qr/read-only|recovery/, 'but cannot add');
 	is(query($primary, q{SELECT pg_stat_get_numscans('accounts_bf'::regclass)}), 0, 'its probes are not counted on the primary');
 
@@ -127,7 +127,7 @@ sub citus
 	run_block($coordinator, $_) for @blocks;
 
 	like(plan_of($coordinator, q{SELECT * FROM events WHERE trace = 'none'}), qr/Scans Skipped: 1/, 'a worker skips its scan');
-	like(plan_of($coordinator, 'SELECT * FROM events WHERE visitor = 7'), qr/Bitmap Index Scan on events_map_\d/, 'and uses its map');
+	like(plan_of($coordinator, 'SELECT * FROM events WHERE visitor = 7'), qr/Index Scan using events_map_\d/, 'and uses its map');
 	like(failure($coordinator, q{SELECT bf_index_snapshot('events_bf')}), qr/distributed/, 'the coordinator has no snapshot to give');
 
 	like($on_workers->("SELECT bf_agg(visitor) FROM events $_"), qr/bf_agg\(/, "the workers aggregate $_")

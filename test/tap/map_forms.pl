@@ -24,7 +24,7 @@ SKIP:
 	skip 'no MERGE', 1 if $version < 150000;
 	like(query($server, q{
 		EXPLAIN (ANALYZE, COSTS off) MERGE INTO t USING (VALUES (2), (2000)) v(k) ON t.k = v.k
-		WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (v.k)}), qr/inserted=1 deleted=1.*Bitmap Index Scan/s, 'MERGE uses it');
+		WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (v.k)}), qr/inserted=1 deleted=1.*Index Scan using t_k_idx/s, 'MERGE uses it');
 }
 
 SKIP:
@@ -34,7 +34,7 @@ SKIP:
 		CREATE TABLE people (name text COLLATE blind, code char(9) COLLATE blind, aliases varchar[] COLLATE blind, login name COLLATE blind);
 		CREATE INDEX ON people USING bloommap (name, code, aliases, login);
 		INSERT INTO people VALUES (U&'Ren\00E9e', 'ab', '{Ann}', 'Root');
-		SELECT analyzed('SELECT * FROM people WHERE ' || condition) -> 'Lossy Heap Blocks'
+		SELECT analyzed('SELECT * FROM people WHERE ' || condition) -> 'Heap Pages'
 		FROM unnest(ARRAY[$$name = 'RENEE'$$, $$name = 'renee'::name COLLATE blind$$, $$code = 'AB '$$, $$aliases @> '{aNN}'$$,
 						  $$login = 'ROOT' COLLATE blind$$, $$login = 'root'::text COLLATE blind$$, $$name = 'Rene'$$]) condition}),
 		"1\n1\n1\n1\n1\n1\n0", 'a nondeterministic collation decides what is equal');
@@ -49,7 +49,7 @@ is(query($server, q{
 	SELECT missed('renamed')}), 0, 'a heap under another name is a heap');
 
 my $manual = join '', slurp_file('docs/map.md') =~ /^```sql\n(.*?)^```/msg;
-my @plans = query($server, $manual =~ s/^(?=SELECT \*)/EXPLAIN /mgr) =~ /Bitmap Index Scan on (\w+)/g;
+my @plans = query($server, $manual =~ s/^(?=SELECT \*)/EXPLAIN /mgr) =~ /Index Scan (?:on|using) (\w+)/g;
 is("@plans", 'events_map events_map events_map events_map users_email_idx events_trace_map', "the manual's queries use its indexes");
 
 done_testing();

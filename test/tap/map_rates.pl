@@ -33,7 +33,7 @@ query($server, q{
 	BEGIN
 		EXECUTE format('SELECT count(*), count(DISTINCT (%I, (ctid::text::point)[0])) FROM t WHERE %1$I + 0 IN (SELECT unnest($1))', name)
 		INTO true_rows, true_pages USING keys;
-		SELECT sum((plan -> 'Actual Rows')::numeric), sum((plan -> 'Lossy Heap Blocks')::int) INTO found_rows, found_pages
+		SELECT sum((plan -> 'Actual Rows')::numeric), sum((plan -> 'Heap Pages')::int) INTO found_rows, found_pages
 		FROM unnest(keys) k, analyzed(format('SELECT * FROM t WHERE %I = %s', name, k)) plan;
 		ASSERT found_rows = true_rows, 'rows were missed';
 		RETURN (found_pages - true_pages) / (all_pages - true_pages);
@@ -71,7 +71,7 @@ cmp_ok(query($server, "SELECT in_vain('$_', ARRAY(SELECT generate_series(0, 200)
 query($server, 'DROP INDEX wide; REINDEX TABLE t;' . join '', map { "CREATE INDEX $_ ON t USING bloommap ($_) WITH (fpr = $fpr);" } qw(sequential skewed clumped));
 check_rates('built', @columns);
 is(query($server, q{
-	SELECT round(avg((plan -> 'Shared Hit Blocks')::int + (plan -> 'Shared Read Blocks')::int - (plan -> 'Lossy Heap Blocks')::int))
+	SELECT round(avg((plan -> 'Shared Hit Blocks')::int + (plan -> 'Shared Read Blocks')::int - (plan -> 'Heap Pages')::int - (plan -> 'Exact Heap Blocks')::int))
 	FROM (SELECT skewed FROM t GROUP BY 1 HAVING count(*) = 1 LIMIT 200) rare, analyzed('SELECT * FROM t WHERE skewed = ' || skewed) plan}),
 	2, 'among common keys, a rare one takes the metapage and one more');
 

@@ -32,7 +32,7 @@ for my $page (@pages)
 for my $state ('grown', 'built')
 {
 	is(pages_of('edge', 'ARRAY(SELECT generate_series(1, 50))'), join(' ', map { ($_) x 50 } @pages), "$state: keys on each side of a boundary");
-	is(query($server, "SELECT analyzed('SELECT * FROM edge WHERE k = -$_ - 1') -> 'Lossy Heap Blocks'"), 1, "only page $_ is read for its key")
+	is(query($server, "SELECT analyzed('SELECT * FROM edge WHERE k = -$_ - 1') -> 'Heap Pages'"), 1, "only page $_ is read for its key")
 	  for @pages;
 	is(query($server, q{SELECT segments FROM bf_map_info('edge_map')}), 2, 'in two segments');
 	query($server, 'REINDEX TABLE edge') if $state eq 'grown';

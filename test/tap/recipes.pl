@@ -23,7 +23,7 @@ sub recipe
 
 query($server, 'CREATE DATABASE fresh');
 like(query($server, code_of(slurp_file('README.md')), 'fresh'),
-	qr/^seen\nt\|f\n.*Bitmap Index Scan.*Rows Removed by Bloom Filter: 9\d{4}\n.*Scans Skipped: 1.*\nt\|f$/s, "the README's example");
+	qr/^seen\nt\|f\n.*Index Scan.*Rows Removed by Bloom Filter: 9\d{4}\n.*Scans Skipped: 1.*\nt\|f$/s, "the README's example");
 
 recipe('A sign-up check', q{CALL sign_up('Ann@x'); CALL sign_up('ann@X'); SELECT is_taken('ANN@x'), is_taken('bob@x')}, "t\nf\nt|f");
 

@@ -7,5 +7,5 @@ DECLARE
 BEGIN
     INSERT INTO located SELECT * FROM located WHERE i + 0 = 7;
     EXECUTE 'EXPLAIN (ANALYZE, FORMAT YAML) ' || query INTO plan;
-    ASSERT plan ~ 'located_map' AND plan ~ 'Lossy Heap Blocks: 2\M', 'the locating index lost a row';
+    ASSERT plan ~ 'located_map' AND plan ~ 'Actual Rows: 2\M', 'the bloommap lost a row';
 END $$;
