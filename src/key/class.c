@@ -5,12 +5,13 @@
  * Values that are "=" must get the same bytes, on any machine and in any later
  * release.  docs/format.md is the specification.
  */
-#include "key/key.h"
+#include "key/bytes.h"
 
 #include <math.h>
 #include <sys/socket.h>
 
 #include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/inet.h"
@@ -31,6 +32,10 @@ UseInteger(BfKeyBytes *key, uint64 value, size_t length)
 	return BF_KEY_OK;
 }
 
+/*
+ * A whole number of 64 bits gets the same bytes in every type.  Any other is its shortest
+ * digits.
+ */
 static BfKeyStatus
 EncodeNumber(Datum value, BfSource source, BfKeyBytes *key)
 {
@@ -54,6 +59,7 @@ EncodeNumber(Datum value, BfSource source, BfKeyBytes *key)
 	return BF_KEY_OK;
 }
 
+/* For the filters of Guava and Parquet that hash 32 bits. */
 static BfKeyStatus
 EncodeInteger(Datum value, BfSource source, BfKeyBytes *key)
 {
@@ -64,6 +70,7 @@ EncodeInteger(Datum value, BfSource source, BfKeyBytes *key)
 	return BF_KEY_OK;
 }
 
+/* The server calls 0 and -0 equal, and all NaNs. */
 static BfKeyStatus
 EncodeFloat(Datum value, BfSource source, BfKeyBytes *key)
 {
@@ -73,6 +80,7 @@ EncodeFloat(Datum value, BfSource source, BfKeyBytes *key)
 	return UseInteger(key, isnan(number) ? CANONICAL_NAN : bits, sizeof(bits));
 }
 
+/* Parquet hashes the bits as they are.  readings.c makes up for that in a probe. */
 static BfKeyStatus
 EncodeDoubleBits(Datum value, BfSource source, BfKeyBytes *key)
 {
@@ -143,6 +151,7 @@ EncodeInterval(Datum value, BfSource source, BfKeyBytes *key)
 	return BF_KEY_OK;
 }
 
+/* The server's number for an address family depends on the platform, so we use 4 and 6. */
 static BfKeyStatus
 EncodeInet(Datum value, BfSource source, BfKeyBytes *key)
 {
@@ -183,16 +192,18 @@ const BfClassDescriptor bf_key_classes[BF_CLASS_COUNT] = {
 								 .signed_zeros = true, .encode = EncodeDoubleBits},
 };
 
+/* Can a value of this source be read as a key of that class?  "literals" lets text be parsed. */
 bool
 BfSourceFits(BfSource source, BfKeyClass key_class, bool literals)
 {
 	const BfClassDescriptor *class = &bf_key_classes[key_class];
 
-	if (BfClassOf(source) == (class->part != BF_CLASS_NONE ? class->part : key_class))
+	if (BfClassOf(source) == (class->subset_of != BF_CLASS_NONE ? class->subset_of : key_class))
 		return true;
 	return literals && BfIsLiteral(source) && (class->takes_text || class->parse != NULL);
 }
 
+/* The source must fit the class.  Raises an error only for a bad literal. */
 BfKeyStatus
 BfEncodeValue(Datum value, BfSource source, BfKeyClass key_class, BfKeyBytes *key)
 {
@@ -205,4 +216,19 @@ BfEncodeValue(Datum value, BfSource source, BfKeyClass key_class, BfKeyBytes *ke
 		source = BfSourceOf(class->type);
 	}
 	return class->encode(value, source, key);
+}
+
+/* Such as "uuid" or "row(exact number, text)".  Users see this in bf_info() and in errors. */
+char *
+BfKeyTypeName(const BfKeyType *type)
+{
+	StringInfoData name;
+
+	initStringInfo(&name);
+	appendStringInfoString(&name, bf_key_classes[type->key_class].name);
+	for (int i = 0; i < type->field_count; i++)
+		appendStringInfo(&name, "%s%s", i == 0 ? "(" : ", ", bf_key_classes[type->fields[i]].name);
+	if (type->field_count > 0)
+		appendStringInfoChar(&name, ')');
+	return name.data;
 }

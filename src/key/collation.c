@@ -5,7 +5,7 @@
  * The fields of a ROW() are checked by the collations that they have once the planner
  * has folded constants, which are those that record_eq() compares them by.
  */
-#include "key/key.h"
+#include "key/bytes.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_aggregate.h"
@@ -22,6 +22,7 @@ IsNondeterministic(Oid collation)
 		   !get_collation_isdeterministic(collation);
 }
 
+/* For a key of a collatable type.  InvalidOid means that its inputs had conflicting collations. */
 void
 BfCheckCollation(Oid collation)
 {
@@ -37,6 +38,7 @@ BfCheckCollation(Oid collation)
 				errhint("Write key::citext COLLATE \"C\", or lower(key) COLLATE \"C\"."));
 }
 
+/* Is it an aggregate with this transition function? */
 static bool
 HasTransition(Oid aggregate, Oid transition)
 {
@@ -67,6 +69,10 @@ WindowKeyCollation(const WindowAggState *window, Oid transition)
 	return DEFAULT_COLLATION_OID;
 }
 
+/*
+ * For a transition function: the collation to check its key by.  The call's own is not enough,
+ * as it could be that of another argument.
+ */
 Oid
 BfAggregateKeyCollation(FunctionCallInfo fcinfo)
 {

@@ -2,7 +2,7 @@
  * encoder.c
  *	  Turns the keys of one call site or index into hashes.
  */
-#include "key/key.h"
+#include "key/bytes.h"
 
 #include "access/htup_details.h"
 #include "lib/stringinfo.h"
@@ -11,10 +11,9 @@
 #include "utils/memutils.h"
 #include "utils/typcache.h"
 
-#include "key/readings.h"
-
 #define NULL_FIELD_LENGTH UINT32_MAX
 
+/* "home" must last as long as the encoder.  A row's fields are learnt from the first key. */
 void
 BfInitEncoder(BfEncoder *encoder, BfSource source, MemoryContext home)
 {
@@ -31,6 +30,7 @@ BfInitEncoder(BfEncoder *encoder, BfSource source, MemoryContext home)
 		encoder->type.folding = BfFoldingFingerprint();
 }
 
+/* For the key argument of an SQL function, or with "elements" for its array of keys. */
 void
 BfInitArgumentEncoder(BfEncoder *encoder, FunctionCallInfo fcinfo, int argument, bool elements)
 {
@@ -45,6 +45,7 @@ BfInitArgumentEncoder(BfEncoder *encoder, FunctionCallInfo fcinfo, int argument,
 				  fcinfo->flinfo->fn_mcxt);
 }
 
+/* Makes the encoder's keys rows of these fields. */
 void
 BfSetFields(BfEncoder *encoder, const BfSource *sources, int count)
 {
@@ -66,6 +67,7 @@ BfSetFields(BfEncoder *encoder, const BfSource *sources, int count)
 	}
 }
 
+/* The same for the columns of a descriptor, each of which must be able to be a field. */
 void
 BfSetFieldsFrom(BfEncoder *encoder, TupleDesc descriptor)
 {
@@ -93,6 +95,7 @@ ReportMismatch(const BfEncoder *encoder, const BfKeyType *target)
 			errhint("Cast the key to the type that the filter was built from."));
 }
 
+/* Case-blind keys that were folded under another locale could not be found. */
 static void
 CheckFolding(const BfKeyType *target)
 {
@@ -104,6 +107,7 @@ CheckFolding(const BfKeyType *target)
 			errhint("Rebuild the filter in this database."));
 }
 
+/* Raises the error that any key would, unless it is a row.  For calls that may have no key. */
 void
 BfCheckTarget(const BfEncoder *encoder, const BfKeyType *target)
 {
@@ -113,59 +117,65 @@ BfCheckTarget(const BfEncoder *encoder, const BfKeyType *target)
 	CheckFolding(target);
 }
 
-/* One key on its way to its hashes. */
-typedef struct Job
+/* What is wanted for one key: the reading to add it under, or every one for a probe. */
+typedef struct Request
 {
 	BfEncoder *encoder;
 	const BfKeyType *target;
 	BfHashFunction function;
 	bool every_reading;
 	BfReadings *result;
-} Job;
+} Request;
 
+/* The bytes of a value or a field: all its readings, or only the one to add it under. */
 static BfKeyStatus
-Read(const Job *job, Datum value, BfSource source, BfKeyClass key_class, BfValueReadings *readings)
+EncodeReadings(const Request *request, Datum value, BfSource source, BfKeyClass key_class,
+			   BfValueReadings *readings)
 {
 	BfKeyStatus status;
 
-	if (job->every_reading)
+	if (request->every_reading)
 		return BfReadValue(value, source, key_class, readings);
 	readings->count = 1;
 	readings->countless = false;
 	status = BfEncodeValue(value, source, key_class, &readings->bytes[0]);
-	if (!job->encoder->has_warned)
-		job->encoder->has_warned = BfWarnIfInDoubt(value, source, key_class);
+	if (!request->encoder->has_warned)
+		request->encoder->has_warned = BfWarnIfAmbiguous(value, source, key_class);
 	return status;
 }
 
 static void
-AddReading(const Job *job, const void *bytes, size_t length)
+AddReading(const Request *request, const void *bytes, size_t length)
 {
-	job->result->hashes[job->result->count++] = job->function(bytes, length);
+	request->result->hashes[request->result->count++] = request->function(bytes, length);
 }
 
 static BfKeyStatus
-HashValue(const Job *job, Datum value)
+HashValue(const Request *request, Datum value)
 {
 	BfValueReadings readings;
 	BfKeyStatus status;
 
-	BfCheckTarget(job->encoder, job->target);
-	status = Read(job, value, job->encoder->source, job->target->key_class, &readings);
-	job->result->countless = readings.countless;
+	BfCheckTarget(request->encoder, request->target);
+	status = EncodeReadings(request, value, request->encoder->source, request->target->key_class,
+							&readings);
+	request->result->countless = readings.countless;
 	for (int i = 0; status == BF_KEY_OK && !readings.countless && i < readings.count; i++)
-		AddReading(job, readings.bytes[i].data, readings.bytes[i].length);
+		AddReading(request, readings.bytes[i].data, readings.bytes[i].length);
 	return status;
 }
 
-/* "choice" picks a reading of each field, as the digits of a number do.  A NULL has none. */
+/*
+ * Hashes one reading of a row: each field's length and bytes.  "choice" picks a reading of
+ * each field, as the digits of a number do.  A NULL has none.
+ */
 static void
-HashChoice(const Job *job, const BfValueReadings *fields, int choice)
+HashChoice(const Request *request, const BfValueReadings *fields, int choice)
 {
 	StringInfoData row;
 
 	initStringInfo(&row);
-	for (int i = 0; i < job->target->field_count; i++)
+	for (int i = 0; i < request->target->field_count; i++)
 	{
 		int count = fields[i].count;
 		const BfKeyBytes *field = count > 0 ? &fields[i].bytes[choice % count] : NULL;
@@ -177,14 +187,15 @@ HashChoice(const Job *job, const BfValueReadings *fields, int choice)
 			appendBinaryStringInfoNT(&row, (const char *) field->data, (int) field->length);
 		choice /= Max(count, 1);
 	}
-	AddReading(job, row.data, row.len);
+	AddReading(request, row.data, row.len);
 }
 
+/* A row has a reading for each combination of its fields' readings. */
 static BfKeyStatus
-HashFields(const Job *job, const Datum *values, const bool *nulls)
+HashFields(const Request *request, const Datum *values, const bool *nulls)
 {
-	const BfEncoder *encoder = job->encoder;
-	const BfKeyType *target = job->target;
+	const BfEncoder *encoder = request->encoder;
+	const BfKeyType *target = request->target;
 	BfValueReadings *fields = palloc(target->field_count * sizeof(BfValueReadings));
 	int choices = 1;
 
@@ -204,21 +215,22 @@ HashFields(const Job *job, const Datum *values, const bool *nulls)
 		fields[i].count = 0;
 		if (nulls[i])
 			continue;
-		status = Read(job, values[i], source, target->fields[i], &fields[i]);
+		status = EncodeReadings(request, values[i], source, target->fields[i], &fields[i]);
 		if (status != BF_KEY_OK)
 			return status;
 		choices = Min(choices * fields[i].count, BF_MAX_READINGS + 1);
-		job->result->countless |= fields[i].countless || choices > BF_MAX_READINGS;
+		request->result->countless |= fields[i].countless || choices > BF_MAX_READINGS;
 	}
-	for (int choice = 0; !job->result->countless && choice < choices; choice++)
-		HashChoice(job, fields, choice);
+	for (int choice = 0; !request->result->countless && choice < choices; choice++)
+		HashChoice(request, fields, choice);
 	return BF_KEY_OK;
 }
 
+/* A value of type record carries its own row type, which can change from key to key. */
 static BfKeyStatus
-HashRow(const Job *job, Datum row)
+HashRow(const Request *request, Datum row)
 {
-	BfEncoder *encoder = job->encoder;
+	BfEncoder *encoder = request->encoder;
 	HeapTupleHeader header = DatumGetHeapTupleHeader(row);
 	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
 	Oid type = HeapTupleHeaderGetTypeId(header);
@@ -244,7 +256,7 @@ HashRow(const Job *job, Datum row)
 		nulls[count++] = nulls[i];
 	}
 	ReleaseTupleDesc(descriptor);
-	return HashFields(job, values, nulls);
+	return HashFields(request, values, nulls);
 }
 
 /* Callers loop over millions of keys, so whatever one key allocates is freed with the next. */
@@ -259,39 +271,42 @@ EnterScratch(BfEncoder *encoder)
 	return MemoryContextSwitchTo(encoder->scratch);
 }
 
-/* Without "nulls", "values" is the key itself; else the fields of a row. */
+/* Without "nulls", "values" points at the key itself.  With them, at the fields of a row. */
 static BfKeyStatus
-Run(Job job, const Datum *values, const bool *nulls)
+HashRequest(Request request, const Datum *values, const bool *nulls)
 {
-	MemoryContext caller = EnterScratch(job.encoder);
+	MemoryContext caller = EnterScratch(request.encoder);
 	BfKeyStatus status;
 
-	job.result->count = 0;
-	job.result->countless = false;
-	job.result->hashes[0] = (BfHash){0, 0};
-	if (job.target->key_class == BF_CLASS_NONE)
-		job.target = &job.encoder->type;
+	request.result->count = 0;
+	request.result->countless = false;
+	request.result->hashes[0] = (BfHash){0, 0};
+	if (request.target->key_class == BF_CLASS_NONE)
+		request.target = &request.encoder->type;
 	if (nulls)
-		status = HashFields(&job, values, nulls);
-	else if (job.encoder->source == BF_SOURCE_ROW)
-		status = HashRow(&job, *values);
+		status = HashFields(&request, values, nulls);
+	else if (request.encoder->source == BF_SOURCE_ROW)
+		status = HashRow(&request, *values);
 	else
-		status = HashValue(&job, *values);
+		status = HashValue(&request, *values);
 	MemoryContextSwitchTo(caller);
 	return status;
 }
 
+/* For a row key whose fields are at hand, and not in a tuple. */
 BfKeyStatus
 BfHashFields(BfEncoder *encoder, const Datum *values, const bool *nulls, const BfKeyType *target,
 			 BfHashFunction function, BfHash *hash)
 {
 	BfReadings readings;
-	BfKeyStatus status = Run((Job){encoder, target, function, false, &readings}, values, nulls);
+	BfKeyStatus status =
+		HashRequest((Request){encoder, target, function, false, &readings}, values, nulls);
 
 	*hash = readings.hashes[0];
 	return status;
 }
 
+/* The slow path of BfHashKey(). */
 BfKeyStatus
 BfHashAnyKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
 			 BfHash *hash)
@@ -299,13 +314,15 @@ BfHashAnyKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunct
 	return BfHashFields(encoder, &key, NULL, target, function, hash);
 }
 
+/* The slow path of BfHashReadings().  A key that the target cannot hold has no readings. */
 void
 BfHashAnyReadings(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
 				  BfReadings *readings)
 {
-	BfKeyIsPossible(Run((Job){encoder, target, function, true, readings}, &key, NULL));
+	BfKeyIsPossible(HashRequest((Request){encoder, target, function, true, readings}, &key, NULL));
 }
 
+/* Raises the error for any status but BF_KEY_OK. */
 void
 BfReportKeyStatus(BfKeyStatus status)
 {

@@ -1,6 +1,13 @@
 /*
  * equality.c
  *	  A 64-bit hash of any type that has a hash operator class, the same for equal values.
+ *
+ * Unlike the encoder's hash it is not portable, so it is never used for a filter value.
+ * But a bloommap stores it, so no result here may ever change.
+ *
+ * The server's hashint8() folds its argument to 32 bits first, so two numbers packed into
+ * a bigint collide by the thousand.  Hence we hash such types ourselves, and the commonest
+ * strings too because that is faster.
  */
 #include "key/key.h"
 
@@ -12,6 +19,7 @@
 
 #include "core/hash.h"
 
+/* Can we hash the type ourselves?  Only where equal values have equal bytes. */
 static BfHashWay
 WayOf(Oid type, Oid function, Oid collation)
 {
@@ -52,6 +60,7 @@ WayOf(Oid type, Oid function, Oid collation)
 	return BF_HASH_BY_FUNCTION;
 }
 
+/* "function" is the type's standard or extended hash function, from an operator class. */
 void
 BfInitEqualityHash(BfEqualityHash *hash, Oid type, Oid function, Oid collation, MemoryContext home)
 {
@@ -60,6 +69,7 @@ BfInitEqualityHash(BfEqualityHash *hash, Oid type, Oid function, Oid collation, 
 	fmgr_info_cxt(function, &hash->function, home);
 }
 
+/* The ways that give equal values of different types the same hash have one family. */
 static BfHashWay
 FamilyOf(BfHashWay way)
 {
@@ -68,6 +78,10 @@ FamilyOf(BfHashWay way)
 	return way == BF_HASH_NAME ? BF_HASH_VARLENA : way;
 }
 
+/*
+ * For the two sides of a cross-type equality.  An extension can add a type of its own to a
+ * built-in family, and then the sides agree only if both call their functions.
+ */
 bool
 BfEqualityHashesAgree(const BfEqualityHash *a, const BfEqualityHash *b)
 {
@@ -80,6 +94,7 @@ HashBytes(const void *bytes, size_t length)
 	return BfHashXxh3(bytes, length).first;
 }
 
+/* An extended hash function has a second argument, its seed. */
 static uint64
 HashByFunction(BfEqualityHash *hash, Datum value)
 {
@@ -89,6 +104,7 @@ HashByFunction(BfEqualityHash *hash, Datum value)
 		FunctionCall2Coll(&hash->function, hash->collation, value, UInt64GetDatum(0)));
 }
 
+/* The cases that BfHashForEquality() does not handle inline. */
 uint64
 BfHashOtherForEquality(BfEqualityHash *hash, Datum value)
 {

@@ -1,6 +1,11 @@
 /*
  * key.h
  *	  SQL values as keys: their bytes, and the hashes of those.
+ *
+ * Four words recur.  A key's "source" is the SQL type that it comes in.  Its "class" is the
+ * group of types whose equal values get the same bytes, such as all exact numbers.  The
+ * "target" is the key type of the filter that it is meant for.  And a "reading" is one of
+ * the byte strings that it may stand for: text given for bytea has several.
  */
 #ifndef BF_KEY_KEY_H
 #define BF_KEY_KEY_H
@@ -16,7 +21,7 @@
 #include "core/key_type.h"
 
 /*
- * source.c: The SQL types that can be keys, and the class that each belongs to.
+ * Types and classes: source.c, class.c, string.c and collation.c
  */
 
 /* How a Datum is laid out.  Several sources can share a class. */
@@ -48,9 +53,12 @@ typedef enum BfSource
 
 extern BfSource BfSourceOf(Oid type);
 extern BfKeyClass BfClassOf(BfSource source);
-
-/* BfSourceOf(), but an error if the type or its collation cannot be a key or a field of one. */
 extern BfSource BfRequireSource(Oid type, Oid collation, bool as_field);
+extern const char *BfSourceName(BfSource source);
+extern bool BfSourceFits(BfSource source, BfKeyClass key_class, bool literals);
+extern char *BfKeyTypeName(const BfKeyType *type);
+extern uint64 BfFoldingFingerprint(void);
+extern Oid BfAggregateKeyCollation(FunctionCallInfo fcinfo);
 
 /* Is it what a literal or a parameter without a type arrives as? */
 static inline bool
@@ -59,28 +67,13 @@ BfIsLiteral(BfSource source)
 	return source == BF_SOURCE_TEXT || source == BF_SOURCE_UNTYPED;
 }
 
-extern char *BfLiteralOf(Datum value, BfSource source);
-
-static inline double
-BfFloatOf(Datum value, BfSource source)
-{
-	return source == BF_SOURCE_FLOAT4 ? DatumGetFloat4(value) : DatumGetFloat8(value);
-}
-
-extern const char *BfSourceName(BfSource source);
-extern char *BfKeyTypeName(const BfKeyType *type);
-
 /*
- * class.c: The key classes, and the bytes that stand for one SQL value in each.
+ * Hashing keys for a filter: encoder.c
+ *
+ * An encoder serves one call site or index, and looks its types up once.  A key whose class
+ * does not fit the target is an error.  A target of BF_CLASS_NONE takes any key, as the type
+ * that BfEncoder.type then shows.
  */
-
-/* "data" points into "small", into the Datum, or to memory in the current context. */
-typedef struct BfKeyBytes
-{
-	const uint8 *data;
-	size_t length;
-	uint8 small[24];
-} BfKeyBytes;
 
 typedef enum BfKeyStatus
 {
@@ -90,66 +83,12 @@ typedef enum BfKeyStatus
 	BF_KEY_NOT_UTF8
 } BfKeyStatus;
 
-typedef struct BfClassDescriptor
-{
-	const char *name;
-	Oid type;        /* the built-in type that stands for it, and that "parse" returns */
-	BfKeyClass part; /* if not none, it has no sources of its own but takes those of that class */
-
-	BfKeyStatus (*encode)(Datum value, BfSource source, BfKeyBytes *key);
-
-	/* Text given for it is read by an input function that no setting sways, or taken as it is. */
-	PGFunction parse;
-	bool takes_text;
-
-	bool signed_zeros; /* floats by their bits: equal ones can differ */
-} BfClassDescriptor;
-
-extern const BfClassDescriptor bf_key_classes[BF_CLASS_COUNT];
-
-/* Can a value of this source be read as a key of that class?  "literals" lets text be parsed. */
-extern bool BfSourceFits(BfSource source, BfKeyClass key_class, bool literals);
-
-/* The source must fit the class.  Raises an error only for a bad literal. */
-extern BfKeyStatus BfEncodeValue(Datum value, BfSource source, BfKeyClass key_class,
-								 BfKeyBytes *key);
-
-static inline void
-BfUseBytes(BfKeyBytes *key, const void *data, size_t length)
-{
-	key->data = data;
-	key->length = length;
-}
-
-/*
- * string.c: Strings as keys: in UTF-8, without padding, or with letter case folded.
- */
-
-/* Its bytes in the server's encoding. */
-extern void BfUseString(BfKeyBytes *key, Datum value, BfSource source);
-
-extern BfKeyStatus BfEncodeText(Datum value, BfSource source, BfKeyBytes *key);
-extern BfKeyStatus BfEncodePaddedText(Datum value, BfSource source, BfKeyBytes *key);
-extern BfKeyStatus BfEncodeCaseBlindText(Datum value, BfSource source, BfKeyBytes *key);
-
-/* How this database's locale folds letter case.  Never zero. */
-extern uint64 BfFoldingFingerprint(void);
-
-/*
- * encoder.c: Turns the keys of one call site or index into hashes.
- *
- * Types are looked up once, when the encoder is made.  Each key is then hashed
- * for a "target": the key type of the filter it is meant for.  A key of another
- * class is an error.  A target of BF_CLASS_NONE takes any key, as the type that
- * BfEncoder.type then shows.
- */
-
 typedef struct BfEncoder
 {
 	BfSource source;
 	bool literals;     /* text may be read as a literal of the target's class */
 	bool text_is_utf8; /* the server encoding needs no conversion */
-	bool has_warned;   /* of a key that was in doubt */
+	bool has_warned;   /* of an ambiguous key */
 	MemoryContext home;
 	MemoryContext scratch; /* holds one key's bytes; made when first needed */
 
@@ -170,28 +109,17 @@ typedef struct BfReadings
 } BfReadings;
 
 extern void BfInitEncoder(BfEncoder *encoder, BfSource source, MemoryContext home);
-
-/* For the key argument of an SQL function, or with "elements" for its array of keys. */
 extern void BfInitArgumentEncoder(BfEncoder *encoder, FunctionCallInfo fcinfo, int argument,
 								  bool elements);
-
-/* Makes the encoder's keys rows of these fields, or of the columns of this descriptor. */
 extern void BfSetFields(BfEncoder *encoder, const BfSource *sources, int count);
 extern void BfSetFieldsFrom(BfEncoder *encoder, TupleDesc descriptor);
-
-/* Raises the error that a key would, if not a row; for when there may be no key. */
 extern void BfCheckTarget(const BfEncoder *encoder, const BfKeyType *target);
-
 extern BfKeyStatus BfHashAnyKey(BfEncoder *encoder, Datum key, const BfKeyType *target,
 								BfHashFunction function, BfHash *hash);
-
 extern void BfHashAnyReadings(BfEncoder *encoder, Datum key, const BfKeyType *target,
 							  BfHashFunction function, BfReadings *readings);
-
-/* For a row key whose fields are at hand, not in a tuple. */
 extern BfKeyStatus BfHashFields(BfEncoder *encoder, const Datum *values, const bool *nulls,
 								const BfKeyType *target, BfHashFunction function, BfHash *hash);
-
 extern void BfReportKeyStatus(BfKeyStatus status) pg_attribute_cold;
 
 /* Hashes the commonest keys, which have one reading, inline.  Returns false for any other. */
@@ -235,12 +163,12 @@ BfHashCommonKey(const BfEncoder *encoder, Datum key, const BfKeyType *target,
 	return false;
 }
 
-/* The one reading that a key is added or removed under.  Warns once if that is in doubt. */
+/* The one reading that a key is added or removed under.  Warns once if the key is ambiguous. */
 static pg_attribute_always_inline BfKeyStatus
 BfHashKey(BfEncoder *encoder, Datum key, const BfKeyType *target, BfHashFunction function,
 		  BfHash *hash)
 {
-	/* A copy, so that the caller's need have no address and can stay in registers. */
+	/* Passing "hash" itself would keep the caller's variable out of registers. */
 	BfHash other;
 	BfKeyStatus status;
 
@@ -281,26 +209,7 @@ BfKeyIsPossible(BfKeyStatus status)
 }
 
 /*
- * collation.c: Refuses keys whose collation calls strings with different bytes equal.
- */
-
-extern void BfCheckCollation(Oid collation);
-
-/*
- * For a transition function: the collation to check its key by.  The call's own is not enough, as
- * it could be that of another argument.
- */
-extern Oid BfAggregateKeyCollation(FunctionCallInfo fcinfo);
-
-/*
- * equality.c: A 64-bit hash of any type that has a hash operator class, the same for equal values.
- *
- * Unlike the encoder's it is not portable, so it is for indexes and joins and never
- * for a value.  bloommap indexes store it: no result here may ever change.
- *
- * The server folds a 64-bit integer to 32 bits before it hashes it, so two numbers
- * packed into a bigint collide by the thousand.  Hence we hash such types ourselves,
- * and the commonest strings too because that is faster.
+ * Hashing any type that has a hash operator class, for bloommap and join filters: equality.c
  */
 
 typedef enum BfHashWay
@@ -321,17 +230,9 @@ typedef struct BfEqualityHash
 	FmgrInfo function;
 } BfEqualityHash;
 
-/* "function" is the type's standard or extended hash function, from an operator class. */
 extern void BfInitEqualityHash(BfEqualityHash *hash, Oid type, Oid function, Oid collation,
 							   MemoryContext home);
-
-/*
- * For the two sides of a cross-type equality.  An extension can add a type of its
- * own to a built-in family, and then the sides agree only by their functions.
- */
 extern bool BfEqualityHashesAgree(const BfEqualityHash *a, const BfEqualityHash *b);
-
-/* May leave garbage in the current memory context. */
 extern uint64 BfHashOtherForEquality(BfEqualityHash *hash, Datum value);
 
 /* The finaliser of SplitMix64: a bijection in which every bit moves every other. */
@@ -344,6 +245,7 @@ BfMix64(uint64 value)
 	return value ^ (value >> 31);
 }
 
+/* The same for equal values.  May leave garbage in the current memory context. */
 static inline uint64
 BfHashForEquality(BfEqualityHash *hash, Datum value)
 {

@@ -5,13 +5,11 @@
  * Text given for bytea may be a literal, a digest in bare hex, or bytes that a
  * driver sent with no type.  And Parquet hashes a float's bits as they are.
  */
-#include "key/readings.h"
+#include "key/bytes.h"
 
 #include <math.h>
 
 #include "utils/builtins.h"
-
-#include "key/key.h"
 
 /* As decode(text, 'hex') takes it.  Before 16 the server cannot be asked without an error. */
 static bool
@@ -33,6 +31,7 @@ HasHexPrefix(const char *text)
 	return text[0] == '\\' && text[1] == 'x';
 }
 
+/* Would byteain() take it without an error? */
 static bool
 IsByteaLiteral(const char *text)
 {
@@ -53,6 +52,10 @@ IsTextForBytea(BfSource source, BfKeyClass key_class)
 	return key_class == BF_CLASS_BYTEA && BfIsLiteral(source);
 }
 
+/*
+ * Lists its own bytes, its UTF-8, the bytea literal and the bare hex, as far as they exist and
+ * differ.
+ */
 static void
 ReadTextAsBytes(Datum value, BfSource source, BfValueReadings *readings)
 {
@@ -77,6 +80,7 @@ ReadTextAsBytes(Datum value, BfSource source, BfValueReadings *readings)
 	readings->count = (int) (next - readings->bytes);
 }
 
+/* Adds the zero of the other sign.  A NaN has too many forms to list. */
 static void
 ReadOtherZero(Datum value, BfSource source, BfKeyClass key_class, BfValueReadings *readings)
 {
@@ -88,6 +92,7 @@ ReadOtherZero(Datum value, BfSource source, BfKeyClass key_class, BfValueReading
 					  &readings->bytes[readings->count++]);
 }
 
+/* BfEncodeValue() for a probe, which must try every form that the key may have been added in. */
 BfKeyStatus
 BfReadValue(Datum value, BfSource source, BfKeyClass key_class, BfValueReadings *readings)
 {
@@ -104,8 +109,9 @@ BfReadValue(Datum value, BfSource source, BfKeyClass key_class, BfValueReadings 
 	return status;
 }
 
+/* Warns and returns true if the value was likely meant otherwise than BfEncodeValue() reads it. */
 bool
-BfWarnIfInDoubt(Datum value, BfSource source, BfKeyClass key_class)
+BfWarnIfAmbiguous(Datum value, BfSource source, BfKeyClass key_class)
 {
 	const char *text;
 	bool looks_like_hex;

@@ -2,10 +2,9 @@
  * source.c
  *	  The SQL types that can be keys, and the class that each belongs to.
  */
-#include "key/key.h"
+#include "key/bytes.h"
 
 #include "catalog/pg_type.h"
-#include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -13,7 +12,7 @@ typedef struct SourceDescriptor
 {
 	BfKeyClass key_class;
 	Oid type;
-	Oid twin; /* another type with the same layout */
+	Oid other_type; /* another type with the same layout */
 	bool collatable;
 } SourceDescriptor;
 
@@ -46,7 +45,7 @@ static BfSource
 BuiltInSource(Oid type)
 {
 	for (size_t source = 0; source < lengthof(sources); source++)
-		if (sources[source].type == type || sources[source].twin == type)
+		if (sources[source].type == type || sources[source].other_type == type)
 			return (BfSource) source;
 	return BF_SOURCE_UNSUPPORTED;
 }
@@ -67,6 +66,7 @@ IsCitext(Oid type)
 	return strcmp(get_func_name(input), "citextin") == 0;
 }
 
+/* A domain counts as its base type.  Only a type that is not built in costs a catalog look-up. */
 BfSource
 BfSourceOf(Oid type)
 {
@@ -95,6 +95,7 @@ HintAtOtherKey(Oid type)
 	return errhint("Cast it to a supported type, such as text, in which equal values stay equal.");
 }
 
+/* BfSourceOf(), but an error if the type or its collation cannot be a key or a field of one. */
 BfSource
 BfRequireSource(Oid type, Oid collation, bool as_field)
 {
@@ -112,28 +113,16 @@ BfRequireSource(Oid type, Oid collation, bool as_field)
 	return source;
 }
 
+/* The text of a value whose source BfIsLiteral(), in the server's encoding. */
 char *
 BfLiteralOf(Datum value, BfSource source)
 {
 	return source == BF_SOURCE_TEXT ? TextDatumGetCString(value) : DatumGetCString(value);
 }
 
+/* The name of its SQL type, for messages. */
 const char *
 BfSourceName(BfSource source)
 {
 	return source == BF_SOURCE_CITEXT ? "citext" : format_type_be(sources[source].type);
-}
-
-char *
-BfKeyTypeName(const BfKeyType *type)
-{
-	StringInfoData name;
-
-	initStringInfo(&name);
-	appendStringInfoString(&name, bf_key_classes[type->key_class].name);
-	for (int i = 0; i < type->field_count; i++)
-		appendStringInfo(&name, "%s%s", i == 0 ? "(" : ", ", bf_key_classes[type->fields[i]].name);
-	if (type->field_count > 0)
-		appendStringInfoChar(&name, ')');
-	return name.data;
 }

@@ -2,7 +2,7 @@
  * string.c
  *	  Strings as keys: in UTF-8, without padding, or with letter case folded.
  */
-#include "key/key.h"
+#include "key/bytes.h"
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_conversion.h"
@@ -14,6 +14,7 @@
 
 #include "core/hash.h"
 
+/* Points the key at a string's or a bytea's bytes as they are, detoasted if need be. */
 void
 BfUseString(BfKeyBytes *key, Datum value, BfSource source)
 {
@@ -83,6 +84,7 @@ BfEncodeText(Datum value, BfSource source, BfKeyBytes *key)
 	return ToUtf8(key);
 }
 
+/* The equality of char(n) ignores trailing spaces. */
 BfKeyStatus
 BfEncodePaddedText(Datum value, BfSource source, BfKeyBytes *key)
 {
@@ -100,6 +102,10 @@ BfEncodeCaseBlindText(Datum value, BfSource source, BfKeyBytes *key)
 	return ToUtf8(key);
 }
 
+/*
+ * A digest of how this database's locale folds letter case, and never zero.  A filter of
+ * citext keys stores it, so that another locale cannot silently miss them.
+ */
 uint64
 BfFoldingFingerprint(void)
 {
