@@ -54,6 +54,26 @@ def filter_bytes(path):
     return Path(path).read_bytes()[start : start + column.bloom_filter_length]
 
 
+def thrift_integer(number):
+    zigzag, encoded = 2 * number, b""
+    while zigzag >= 128:
+        zigzag, encoded = zigzag >> 7, encoded + bytes([zigzag & 127 | 128])
+    return encoded + bytes([zigzag])
+
+
+def forget_filter_lengths(path):
+    """Makes the file look like an old writer's: Thrift skips a field that has the wrong type."""
+    data = Path(path).read_bytes()
+    metadata = pyarrow.parquet.read_metadata(path)
+    for group in range(metadata.num_row_groups):
+        column = metadata.row_group(group).column(0)
+        offset = thrift_integer(column.bloom_filter_offset)
+        length = thrift_integer(column.bloom_filter_length)
+        data = data.replace(offset + b"\x15" + length, offset + b"\x16" + length)
+    Path(path).write_bytes(data)
+    assert not pyarrow.parquet.read_metadata(path).row_group(0).column(0).bloom_filter_length
+
+
 def emptied(data):
     bitset = len(data) // 32 * 32
     return data[:-bitset] + bytes(bitset)
@@ -111,25 +131,67 @@ class Parquet(unittest.TestCase):
         write_with_pyarrow(self.path, pyarrow.uint32(), [2**32 - 5])
         self.assertTrue(value(contains + "(-5)", filter_bytes(self.path)))
 
-    def test_recipe(self):
+
+class Recipe(unittest.TestCase):
+    def setUp(self):
+        self.directory = self.enterContext(tempfile.TemporaryDirectory())
+        self.path = f"{self.directory}/orders.parquet"
         page = Path("docs/parquet.md").read_text(encoding="utf-8")
         code = dict(re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
         script = Path(self.directory, "recipe.py")
         script.write_text(code["python"], encoding="utf-8")
-        recipe = runpy.run_path(str(script))
-        with database.transaction(force_rollback=True):
-            database.execute(code["sql"])
-            for number in range(3):
-                path = f"{self.directory}/{number}"
-                table = pyarrow.table({"note": ["x"] * 2000, "order_id": range(number, 6000, 3)})
-                options = {"order_id": {"ndv": 1000, "fpp": 1e-6}} if number < 2 else None
-                pyarrow.parquet.write_table(
-                    table, path, row_group_size=1000, bloom_filter_options=options
-                )
-                recipe["register"](database, path)
-            groups = "SELECT array_agg(right(path, 1) || row_group ORDER BY path, row_group)"
-            self.assertEqual(value(f"{groups} FROM groups_to_open(4000)"), ["11", "20", "21"])
-            self.assertEqual(value(f"{groups} FROM groups_to_open(-1)"), ["20", "21"])
+        self.register = runpy.run_path(str(script))["register"]
+        self.enterContext(database.transaction(force_rollback=True))
+        database.execute(code["sql"])
+
+    def write(self, columns, filtered=("order_id",)):
+        options = {path: {"ndv": 50, "fpp": 1e-6} for path in filtered}
+        pyarrow.parquet.write_table(
+            pyarrow.table(columns),
+            self.path,
+            row_group_size=50,
+            bloom_filter_options=options,
+            store_decimal_as_integer=True,
+        )
+
+    def groups_of(self, ids):
+        database.execute("TRUNCATE lake")
+        self.register(database, self.path)
+        query = "SELECT ARRAY(SELECT row_group FROM groups_to_open(%s) ORDER BY 1)"
+        return [value(query, key) for key in ids]
+
+    def assert_finds_each_id_in_its_group(self):
+        self.assertEqual(self.groups_of(range(101)), [[0]] * 50 + [[1]] * 50 + [[]])
+
+    def test_integers_of_each_width(self):
+        for arrow_type in pyarrow.int8(), pyarrow.int16(), pyarrow.int32(), pyarrow.int64():
+            with self.subTest(arrow_type):
+                self.write({"note": ["x"] * 100, "order_id": pyarrow.array(range(100), arrow_type)})
+                self.assert_finds_each_id_in_its_group()
+
+    def test_an_earlier_nested_field_of_the_same_name(self):
+        columns = {"refund": [{"order_id": -i} for i in range(100)], "order_id": range(100)}
+        self.write(columns, ["refund.order_id", "order_id"])
+        self.assert_finds_each_id_in_its_group()
+
+    def test_no_recorded_length(self):
+        self.write({"order_id": range(100)})
+        forget_filter_lengths(self.path)
+        self.assert_finds_each_id_in_its_group()
+
+    def test_a_file_without_filters_is_opened(self):
+        self.write({"order_id": range(100)}, filtered=[])
+        self.assertEqual(self.groups_of([-1]), [[0, 1]])
+
+    def test_ids_that_are_stored_as_other_numbers_are_not_lost(self):
+        for arrow_type, key in [
+            (pyarrow.uint32(), 2**32 - 5),
+            (pyarrow.decimal128(9, 2), 7),
+            (pyarrow.float64(), 7),
+        ]:
+            with self.subTest(arrow_type):
+                self.write({"order_id": pyarrow.array([key], arrow_type)})
+                self.assertEqual(self.groups_of([key]), [[0]])
 
 
 unittest.main()
