@@ -28,7 +28,7 @@ install_and_run() {
 	enter_examples python "$1"
 	export PYTHONPATH=$PWD/installed
 	pip_offline install --target installed "$2"
-	test -f installed/pg_bloomfilter/py.typed -a -d installed/pg_bloomfilter-1.1.0.dist-info
+	test -f installed/pg_bloomfilter/py.typed -a -d installed/pg_bloomfilter-1.2.0.dist-info
 	prints_its_comments example.py python example.py
 }
 

@@ -4,11 +4,9 @@ from binascii import unhexlify
 from threading import Lock
 from typing import Any
 
-from . import _format
-from ._errors import CannotAddError, InvalidFilterError, InvalidKeyError, OverfullWarning
+from . import _create, _format
+from ._errors import InvalidFilterError, InvalidKeyError, OverfullWarning
 from ._keys import NO_CLASS, PARQUET_DOUBLE, PARQUET_REAL, Bytes, Key, KeyType
-from ._layers import BlockedLayer, Layer
-from ._sizing import plan_layer
 
 
 class BloomFilter:
@@ -20,6 +18,20 @@ class BloomFilter:
         self._hash = self._value.kind.hash
         # Two threads that set bits of one byte at once could lose a key.
         self._adding = Lock()
+
+    @classmethod
+    def create(
+        cls, capacity: int | None = None, fpr: float | None = None, kind: str | None = None
+    ) -> "BloomFilter":
+        """An empty filter, as bf_create makes it. With no arguments it is scalable, at 1%."""
+        if capacity is not None:
+            rate = _create.DEFAULT_FPR if fpr is None else fpr
+            value = _create.sized_value(capacity, rate, "blocked" if kind is None else kind)
+        elif fpr is None and kind is None:
+            value = _create.default_value()
+        else:
+            raise ValueError("fpr and kind need a capacity")
+        return cls(_format.write(value))
 
     @classmethod
     def from_bytes(cls, data: Bytes) -> "BloomFilter":
@@ -85,17 +97,17 @@ class BloomFilter:
 
     def add(self, key: Key | None) -> None:
         """Changes this copy as bf_add would. None changes nothing, and neither does an error."""
-        value = self._value
         if key is None:
             return
-        if value.kind is _format.SHAPELESS:
-            raise CannotAddError("a shapeless filter takes no keys: unite it with bf_create(...)")
         with self._adding:
+            is_shapeless = self._value.kind is _format.SHAPELESS
+            value = _create.default_value() if is_shapeless else self._value
             is_first = value.key_type.key_class == NO_CLASS
             key_type = self._first_type(key) if is_first else value.key_type
             encode = key_type.encoder() if is_first else self._encode
             if key_type.key_class not in value.kind.classes or (data := encode(key)) is None:
                 raise InvalidKeyError(f"this {self.kind} filter cannot hold {key!r:.80}")
+            self._value = value
             was_overfull = self._is_overfull()
             self._add_hash(self._hash(data))
             value.key_type, self._encode = key_type, encode
@@ -114,19 +126,9 @@ class BloomFilter:
             if self._has_hash(hashed):
                 return
             if not layers or layers[-1].keys == layers[-1].capacity:
-                layers.append(self._next_layer())
+                _create.grow(self._value)
             layers[-1].keys += 1
         layers[-1].add(hashed)
-
-    def _next_layer(self) -> Layer:
-        layers = self._value.layers
-        wanted = 2 * layers[-1].capacity if layers else self._value.capacity
-        design, blocks, capacity = plan_layer(len(layers), wanted, self._value.fpr)
-        layer = BlockedLayer(blocks, design.shift, design.hashes, capacity=capacity)
-        if len(layers) == _format.MAX_LAYERS or not _format.fits([*layers, layer]):
-            raise CannotAddError("filter cannot grow past 480 MiB or 32 layers")
-        layer.data = bytearray(layer.size)
-        return layer
 
     def _is_overfull(self) -> bool:
         """Whether the rate has doubled, by more keys than luck could make a small filter show."""

@@ -42,15 +42,17 @@ class Kind(NamedTuple):
 
 
 SHAPELESS = Kind("shapeless", BlockedLayer, range(1), frozenset({_keys.NO_CLASS}))
+BLOCKED = Kind("blocked", BlockedLayer)
+COUNTING = Kind("counting", CountingLayer)
 CLASSIC = Kind("classic", ClassicLayer, classes=_COMMON_CLASSES | {_keys.INTEGER}, hash=hash128)
 SCALABLE = Kind("scalable", BlockedLayer, range(MAX_LAYERS + 1))
 STATIC = Kind("static", StaticLayer)
 PARQUET = Kind("parquet", ParquetLayer, classes=_PARQUET_CLASSES, hash=xxh64_intdigest)
 _KINDS = [
     SHAPELESS,
-    Kind("blocked", BlockedLayer),
+    BLOCKED,
     CLASSIC,
-    Kind("counting", CountingLayer),
+    COUNTING,
     SCALABLE,
     STATIC,
     PARQUET,

@@ -1,4 +1,4 @@
-"""The shape of a scalable filter's next layer: docs/format.md, "Sizing".
+"""The shape of a new layer: docs/format.md, "Sizing".
 
 The server's bytes depend on every rounding here, so keep the operations in their order.
 """
@@ -31,8 +31,12 @@ def _block_rates(shift: int, hashes: int) -> Iterator[float]:
                 clear[c] += (clear[c + 1] * (c + 1) - clear[c] * c) / cells
 
 
+def _textbook_bits(keys: int, rate: float) -> float:
+    return -keys * math.log(rate) / (math.log(2) * math.log(2))
+
+
 def _textbook_load(shift: int, rate: float) -> float:
-    return (1 << shift) / (-math.log(rate) / (math.log(2) * math.log(2)))
+    return (1 << shift) / _textbook_bits(1, rate)
 
 
 def _design_with_hashes(shift: int, hashes: int, rate: float) -> Design:
@@ -74,11 +78,45 @@ def _design(rate: float) -> Design:
     return best
 
 
-def plan_layer(nth: int, wanted: int, fpr: float) -> tuple[Design, int, int]:
-    """The design, blocks and capacity of the nth layer, for at least the wanted keys."""
+class Shape(NamedTuple):
+    blocks: int
+    shift: int
+    hashes: int
+    capacity: int = 0
+
+
+def plan_blocked(capacity: int, fpr: float) -> Shape:
+    design = _design(fpr)
+    return Shape(math.ceil((capacity + 1) / design.load), design.shift, design.hashes)
+
+
+def plan_scalable(capacity: int, fpr: float, nth: int = 0) -> Shape:
+    """The nth layer. It may take more keys than were asked for, as blocks are rounded up."""
     rate = fpr * (1 - 0.8)
     for _ in range(nth):
         rate *= 0.8
-    design = _design(rate)
-    blocks = math.ceil((wanted + 1) / design.load)
-    return design, blocks, max(wanted, math.floor(blocks * design.load - 1))
+    shape = plan_blocked(capacity, rate)
+    return shape._replace(capacity=max(capacity, math.floor(shape.blocks * _design(rate).load - 1)))
+
+
+def plan_classic(capacity: int, fpr: float) -> Shape:
+    words = math.ceil(math.floor(_textbook_bits(capacity, fpr)) / 64)
+    return Shape(words, 6, max(1, math.floor(-math.log(fpr) / math.log(2) + 0.5)))
+
+
+def _parquet_rate(blocks: int, keys: int) -> float:
+    """By inclusion and exclusion over those of a probe's eight bits that are clear."""
+    ways, spared, rate = 1.0, 1.0, 0.0
+    for clear in range(1, 9):
+        ways *= -(9 - clear) / clear
+        spared *= 31 / 32
+        rate += ways * math.expm1(keys * math.log1p((spared - 1) / blocks))
+    return max(0, rate) + keys / blocks * 2.0**-32
+
+
+def plan_parquet(capacity: int, fpr: float) -> Shape:
+    too_few_bits = _textbook_bits(capacity, fpr) / 4
+    for blocks in (1 << power for power in range(23)):
+        if 256 * blocks > too_few_bits and _parquet_rate(blocks, capacity) <= fpr:
+            return Shape(blocks, 8, 8)
+    raise ValueError("a parquet filter cannot be larger than 128 MiB: raise fpr or lower capacity")

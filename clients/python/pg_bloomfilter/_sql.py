@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from . import _keys
 from ._errors import InvalidKeyError
 from ._filter import BloomFilter
+
+# As in bf_create_shared. A false positive of a shared filter drops an item for good.
+SHARED_FPR = 1e-6
 
 # A key goes to the server with its type, as an untyped parameter would arrive as text.
 _SQL_TYPES = {
@@ -52,6 +56,13 @@ def sql_type(keys: Iterable[object]) -> str:
     return names.pop()
 
 
+def key_list(keys: Iterable[Any]) -> list[Any]:
+    """Refuses one string in place of several keys, which would be taken for its letters."""
+    if isinstance(keys, str | _keys.Bytes):
+        raise InvalidKeyError(f"expected several keys, not {keys!r:.80}: put it in a list")
+    return list(keys)
+
+
 def column_type(key_type: str | None) -> str:
     if key_type is None:
         return "bloomfilter"
@@ -60,7 +71,8 @@ def column_type(key_type: str | None) -> str:
     return f"bloomfilter('{_PRINTED_NAMES.get(key_type.lower(), key_type)}')"
 
 
-def index_options(**options: float | None) -> dict[str, float]:
+def stated(**options: object) -> dict[str, object]:
+    """The options that were given."""
     return {name: value for name, value in options.items() if value is not None}
 
 

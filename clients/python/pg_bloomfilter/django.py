@@ -1,28 +1,32 @@
 """The model field, expressions, indexes, shared filters and migration operations, for Django."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any
+from uuid import UUID, uuid4
 
 from django.contrib.postgres.indexes import PostgresIndex
 from django.contrib.postgres.operations import CreateExtension
 from django.core.exceptions import ValidationError
-from django.db import DEFAULT_DB_ALIAS, connections, models, router
+from django.db import DEFAULT_DB_ALIAS, NotSupportedError, connections, models, router
 from django.db.migrations.operations.base import Operation
 from django.db.models.expressions import RawSQL
 
 from ._errors import InvalidFilterError
 from ._filter import BloomFilter
 from ._keys import Key
-from ._sql import as_filter, column_type, index_options, sql_type
+from ._sql import SHARED_FPR, as_filter, column_type, key_list, sql_type, stated
 
 __all__ = [
+    "BloomAdd",
+    "BloomAddAll",
     "BloomAgg",
     "BloomContains",
     "BloomFilterExtension",
     "BloomFilterField",
     "BloomFilterIndex",
     "BloomMapIndex",
+    "BloomUnion",
     "BloomUnionAgg",
     "CreateSharedFilter",
     "SharedAdd",
@@ -44,6 +48,8 @@ def _key_sql(key: object) -> _Sql:
 def _keys_sql(keys: list[Key | None]) -> _Sql:
     if any(isinstance(key, tuple) for key in keys):
         return _join("ARRAY[{}]", map(_key_sql, keys))
+    if all(key is None for key in keys):
+        return "NULL", []
     return f"CAST(%s AS {sql_type(keys)}[])", [keys]
 
 
@@ -53,7 +59,7 @@ def _join(template: str, parts: Iterable[_Sql]) -> _Sql:
 
 
 class _Constant(models.Expression):
-    """A key or a filter, cast to its type. Unlike RawSQL, it stays out of GROUP BY."""
+    """A key, a list of keys or a filter, cast to its type. Unlike RawSQL, it stays out of GROUP BY."""
 
     def __init__(self, value: object) -> None:
         super().__init__(models.Field())
@@ -62,7 +68,7 @@ class _Constant(models.Expression):
     def as_sql(self, compiler: Any, connection: Any) -> _Sql:
         if isinstance(self.value, BloomFilter):
             return "CAST(%s AS bloomfilter)", [self.value.to_text()]
-        return _key_sql(self.value)
+        return _keys_sql(self.value) if isinstance(self.value, list) else _key_sql(self.value)
 
     def get_group_by_cols(self) -> list[Any]:
         return []
@@ -72,6 +78,10 @@ def _key(key: object) -> Any:
     if isinstance(key, tuple):
         return models.Func(*map(_key, key), function="ROW", output_field=models.Field())
     return key if hasattr(key, "resolve_expression") else _Constant(key)
+
+
+def _filter(filter: object) -> Any:
+    return _Constant(filter) if isinstance(filter, BloomFilter) else filter
 
 
 class BloomFilterField(models.Field):
@@ -131,9 +141,38 @@ class BloomContains(models.Func):
     output_field = models.BooleanField()
 
     def __init__(self, filter: Any, key: Any) -> None:
-        super().__init__(
-            _Constant(filter) if isinstance(filter, BloomFilter) else filter, _key(key)
-        )
+        super().__init__(_filter(filter), _key(key))
+
+
+class BloomAdd(models.Func):
+    """The filter with the key. In update() it loses no key to another connection, as save() can."""
+
+    function = "bf_add"
+    output_field = BloomFilterField()
+
+    def __init__(self, filter: Any, key: Any) -> None:
+        super().__init__(_filter(filter), _key(key))
+
+
+class BloomAddAll(models.Func):
+    """The filter with the keys, which are values or one expression of an array."""
+
+    function = "bf_add_all"
+    output_field = BloomFilterField()
+
+    def __init__(self, filter: Any, keys: Any) -> None:
+        array = keys if hasattr(keys, "resolve_expression") else _Constant(key_list(keys))
+        super().__init__(_filter(filter), array)
+
+
+class BloomUnion(models.Func):
+    """Every key of either filter. A NULL side is ignored."""
+
+    function = "bf_union"
+    output_field = BloomFilterField()
+
+    def __init__(self, first: Any, second: Any) -> None:
+        super().__init__(_filter(first), _filter(second))
 
 
 class BloomAgg(models.Aggregate):
@@ -166,7 +205,7 @@ class BloomUnionAgg(models.Aggregate):
 
 
 class _Index(PostgresIndex):
-    def __init__(self, *expressions: Any, storage: dict[str, float], **kwargs: Any) -> None:
+    def __init__(self, *expressions: Any, storage: dict[str, object], **kwargs: Any) -> None:
         self.storage = storage
         super().__init__(*expressions, **kwargs)
 
@@ -190,16 +229,16 @@ class BloomFilterIndex(_Index):
         capacity: int | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(*expressions, storage=index_options(fpr=fpr, capacity=capacity), **kwargs)
+        super().__init__(*expressions, storage=stated(fpr=fpr, capacity=capacity), **kwargs)
 
 
 class BloomMapIndex(_Index):
-    """A locating index of the fields."""
+    """A bloommap index of the fields."""
 
     suffix = "bloommap"
 
     def __init__(self, *expressions: Any, fpr: float | None = None, **kwargs: Any) -> None:
-        super().__init__(*expressions, storage=index_options(fpr=fpr), **kwargs)
+        super().__init__(*expressions, storage=stated(fpr=fpr), **kwargs)
 
 
 class BloomFilterExtension(CreateExtension):
@@ -216,7 +255,7 @@ class CreateSharedFilter(Operation):
         name: str,
         key_type: str,
         capacity: int = 100_000,
-        fpr: float = 0.01,
+        fpr: float = SHARED_FPR,
         expire_after: timedelta | None = None,
         generations: int | None = None,
         grows: bool = True,
@@ -253,10 +292,43 @@ class _SharedCall(models.Func):
         super().__init__(RawSQL("CAST(%s AS regclass)", [name]), _key(key))
 
 
+class _NameInAdd(str):
+    """A filter's name as a parameter, which says what SharedAdd it belongs to."""
+
+    add: UUID
+
+
+def _refuse_repeated_add(execute: Callable[..., Any], sql: Any, params: Any, *rest: Any) -> Any:
+    """An execute wrapper. Only the finished statement shows how often it has an expression.
+
+    Django copies an annotation into each clause that names it, and the second call would be told
+    "seen". Counting in as_sql() would not do: Django also compiles expressions to compare them.
+    """
+    if isinstance(params, list | tuple) and isinstance(sql, str) and "bf_shared_add(" in sql:
+        adds = [name.add for name in params if isinstance(name, _NameInAdd)]
+        if len(set(adds)) < len(adds):
+            raise NotSupportedError(
+                "this query would run a SharedAdd twice for each row, and take new keys for seen:"
+                " use filter(SharedAdd(...)), or annotate it and test the result in Python"
+            )
+    return execute(sql, params, *rest)
+
+
 class SharedAdd(_SharedCall):
     """Adds each row's key to a shared filter. True: certainly new."""
 
     function = "bf_shared_add"
+
+    def __init__(self, name: str, key: Any) -> None:
+        marked = _NameInAdd(name)
+        marked.add = uuid4()
+        super().__init__(marked, key)
+
+    def as_sql(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        # Not appended, since connection.execute_wrapper() pops the last when its block ends.
+        if _refuse_repeated_add not in connection.execute_wrappers:
+            connection.execute_wrappers.insert(0, _refuse_repeated_add)
+        return super().as_sql(compiler, connection, **context)
 
 
 class SharedContains(_SharedCall):
@@ -285,10 +357,10 @@ class SharedFilter:
         return self.contains_many([key])[0]
 
     def add_many(self, keys: Iterable[Key]) -> list[bool]:
-        return self._many("add_many", list(keys))
+        return self._many("add_many", key_list(keys))
 
     def contains_many(self, keys: Iterable[Key]) -> list[bool]:
-        return self._many("contains_many", list(keys))
+        return self._many("contains_many", key_list(keys))
 
     def _many(self, verb: str, keys: list[Key | None]) -> list[Any]:
         # These have no type that the filter would take, and are their own answer.

@@ -3,23 +3,29 @@
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any
+from uuid import UUID, uuid4
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.dialects.postgresql.base import ischema_names
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import Function
 from sqlalchemy.sql.selectable import TableValuedAlias
 from sqlalchemy.types import TypeEngine, UserDefinedType
 
 from ._filter import BloomFilter
 from ._keys import Key
-from ._sql import as_filter, column_type, index_options, sql_type
+from ._sql import SHARED_FPR, as_filter, column_type, key_list, sql_type, stated
 
 __all__ = [
     "BLOOMFILTER",
     "SharedFilter",
+    "bf_add",
+    "bf_add_all",
     "bf_agg",
     "bf_contains",
+    "bf_union",
     "bf_union_agg",
     "bloomfilter_index",
     "bloommap_index",
@@ -101,13 +107,36 @@ def _key(key: object) -> _Expression:
 def _keys(keys: list[_KeyArgument]) -> _Expression:
     if any(isinstance(key, tuple) for key in keys):
         return postgresql.array([_key(key) for key in keys])
+    if all(key is None for key in keys):
+        return sa.null()
     return _typed(keys, postgresql.ARRAY(_TYPES[sql_type(keys)], dimensions=1))
+
+
+def _filter(filter: BloomFilter | _Expression) -> _Expression:
+    return sa.literal(filter, BLOOMFILTER()) if isinstance(filter, BloomFilter) else filter
 
 
 def bf_contains(filter: BloomFilter | _Expression, key: _KeyArgument) -> Function[bool]:
     """False: certainly absent. True: maybe present."""
-    value = sa.literal(filter, BLOOMFILTER()) if isinstance(filter, BloomFilter) else filter
-    return Function("bf_contains", value, _key(key), type_=sa.Boolean())
+    return Function("bf_contains", _filter(filter), _key(key), type_=sa.Boolean())
+
+
+def bf_add(filter: BloomFilter | _Expression, key: _KeyArgument) -> Function[BloomFilter]:
+    """The filter with the key. In an UPDATE it loses no key to another connection."""
+    return Function("bf_add", _filter(filter), _key(key), type_=BLOOMFILTER())
+
+
+def bf_add_all(filter: BloomFilter | _Expression, keys: _KeyArguments) -> Function[BloomFilter]:
+    """The filter with the keys, which are values or one expression of an array."""
+    array = keys if isinstance(keys, sa.SQLColumnExpression) else _keys(key_list(keys))
+    return Function("bf_add_all", _filter(filter), array, type_=BLOOMFILTER())
+
+
+def bf_union(
+    first: BloomFilter | _Expression, second: BloomFilter | _Expression
+) -> Function[BloomFilter]:
+    """Every key of either filter. A NULL side is ignored."""
+    return Function("bf_union", _filter(first), _filter(second), type_=BLOOMFILTER())
 
 
 def bf_agg(
@@ -126,16 +155,39 @@ def bloomfilter_index(
     name: str, *columns: Any, fpr: float | None = None, capacity: int | None = None, **options: Any
 ) -> sa.Index:
     """A live filter of the columns. Other options go to Index."""
-    storage = index_options(fpr=fpr, capacity=capacity)
+    storage = stated(fpr=fpr, capacity=capacity)
     return sa.Index(
         name, *columns, postgresql_using="bloomfilter", postgresql_with=storage, **options
     )
 
 
 def bloommap_index(name: str, *columns: Any, fpr: float | None = None, **options: Any) -> sa.Index:
-    """A locating index of the columns. Other options go to Index."""
-    storage = index_options(fpr=fpr)
+    """A bloommap index of the columns. Other options go to Index."""
+    storage = stated(fpr=fpr)
     return sa.Index(name, *columns, postgresql_using="bloommap", postgresql_with=storage, **options)
+
+
+class _Change(Function[Any]):
+    """A call that changes a shared filter, and so may stand only once in a statement."""
+
+    inherit_cache = True
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.identity = uuid4()  # SQLAlchemy copies expressions, and the copies keep this.
+
+
+@compiles(_Change)
+def _compile_once(call: _Change, compiler: SQLCompiler, **options: Any) -> str:
+    """SQLAlchemy repeats a label's expression in WHERE, and the second add would be told "seen"."""
+    compiled: set[UUID] = vars(compiler).setdefault("bloomfilter_changes", set())
+    if call.identity in compiled:
+        raise sa.exc.CompileError(
+            f"this statement would run {call.name} twice for each row: use it only in where(),"
+            " or select it in a subquery and test that column"
+        )
+    compiled.add(call.identity)
+    return compiler.visit_function(call, **options)
 
 
 class SharedFilter:
@@ -146,14 +198,15 @@ class SharedFilter:
 
     def _call(self, verb: str, type_: TypeEngine[Any] | None, *keys: _Expression) -> Function[Any]:
         relation = _typed(self.name, postgresql.REGCLASS())
-        return Function(f"bf_shared_{verb}", relation, *keys, type_=type_)
+        function = _Change if verb in ("add", "add_many", "rotate") else Function
+        return function(f"bf_shared_{verb}", relation, *keys, type_=type_)
 
     def create(
         self,
         key_type: str,
         *,
         capacity: int = 100_000,
-        fpr: float = 0.01,
+        fpr: float = SHARED_FPR,
         expire_after: timedelta | None = None,
         generations: int | None = None,
         grows: bool = True,
@@ -187,7 +240,7 @@ class SharedFilter:
         answers = postgresql.ARRAY(sa.Boolean())
         if isinstance(keys, sa.SQLColumnExpression):
             return self._call(verb, answers, keys)
-        keys = list(keys)
+        keys = key_list(keys)
         # These have no type that the filter would take, and are their own answer.
         if all(key is None for key in keys):
             return _typed(keys, answers)

@@ -8,16 +8,21 @@ import pytest
 from django.conf import settings
 from django.core import serializers
 from django.core.exceptions import ValidationError
-from django.db import ProgrammingError, connection, models, transaction
+from django.db import NotSupportedError, ProgrammingError, connection, models, transaction
 from django.db.migrations.writer import MigrationWriter, OperationWriter
+from django.db.models.expressions import RawSQL
 from support import NATIVE_KEYS, Server
 
+from pg_bloomfilter import BloomFilter, InvalidKeyError
 from pg_bloomfilter.django import (
+    BloomAdd,
+    BloomAddAll,
     BloomAgg,
     BloomContains,
     BloomFilterField,
     BloomFilterIndex,
     BloomMapIndex,
+    BloomUnion,
     BloomUnionAgg,
     CreateSharedFilter,
     SharedAdd,
@@ -86,6 +91,25 @@ def test_fields_and_aggregates(days: models.Manager, server: Server) -> None:
 
     with pytest.raises(ProgrammingError), transaction.atomic():
         days.create(id=10, prices=seven)
+
+
+def test_adding_to_a_field(days: models.Manager, server: Server) -> None:
+    days.create(id=1, seen=BloomFilter.create(9, 1e-9))
+    first, second = days.get(), days.get()
+    first.seen, second.seen = BloomAdd("seen", 7), BloomAdd("seen", models.F("id"))
+    first.save()
+    second.save()
+    for keys in [2, None, 3], range(4, 6), [], [None], RawSQL("ARRAY[6]", []):
+        days.update(seen=BloomAddAll("seen", keys))
+    days.update(seen=BloomUnion("seen", server.holding("8")))
+    assert days.get().seen == server.filter(
+        "SELECT bf_agg(i, 9, 1e-9) FROM generate_series(1, 8) i"
+    )
+
+    rows = BloomAddAll(BloomFilter.create(), [(1, "a"), (2, "b")])
+    assert (2, "b") in days.annotate(rows=rows).get().rows
+    with pytest.raises(InvalidKeyError, match="in a list"):
+        BloomAddAll("seen", "abc")
 
 
 def test_keys_arrive_with_their_type(days: models.Manager, server: Server) -> None:
@@ -160,3 +184,32 @@ def test_shared_filter_of_rows(days: models.Manager) -> None:
     visits = SharedFilter("visits")
     assert visits.add_many([(1, "a"), (1, "a"), (2, "a")]) == [True, False, True]
     assert visits.contains((2, "a"))
+
+
+def test_an_add_runs_once_for_each_row(days: models.Manager) -> None:
+    with connection.schema_editor() as editor:
+        CreateSharedFilter("ids", "bigint").database_forwards("app", editor)
+    ids = SharedFilter("ids")
+    assert ids.info()["fpr"] == 1e-6
+    days.bulk_create([days.model(id=1), days.model(id=2)])
+    ids.add(1)
+
+    annotated = days.annotate(new=SharedAdd("ids", models.F("id")))
+    inner = days.filter(SharedAdd("ids", models.F("id")), id=models.OuterRef("id"))
+    for twice in (
+        annotated.filter(new=True),
+        annotated.exclude(new=False).values("id", "new"),
+        annotated.annotate(again=models.F("new")),
+        annotated.order_by(models.Case(models.When(new=True, then=1))),
+        days.annotate(new=models.Exists(inner)).filter(new=True),
+    ):
+        with pytest.raises(NotSupportedError, match="twice"):
+            list(twice)
+    assert not ids.contains(2)
+
+    assert [(day.id, day.new) for day in annotated.order_by("-new")] == [(2, True), (1, False)]
+    days.create(id=3)
+    assert list(annotated.filter(new=True).values_list("id", flat=True)) == [3]
+    days.create(id=4)
+    counts = annotated.values_list("new").annotate(models.Count("id")).order_by("new")
+    assert list(counts) == [(False, 3), (True, 1)]

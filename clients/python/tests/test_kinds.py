@@ -7,6 +7,7 @@ import pickle
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import pytest
 from support import DATA, NOON, Server, sealed
@@ -109,8 +110,43 @@ def test_growth_stops_at_the_limit(server: Server) -> None:
 def test_shapeless(server: Server) -> None:
     ours = server.filter("SELECT bf_agg(1) WHERE false")
     assert (ours.kind, ours.key_type, ours.capacity, ours.fpr, 1 in ours) == (*[None] * 4, False)
-    with pytest.raises(CannotAddError, match="bf_create"):
-        ours.add(1)
+    with pytest.raises(InvalidKeyError):
+        ours.add(())
+    assert ours.kind is None
+    ours.add(1)
+    assert bytes(ours) == server.bytes("bf_add(bf_create(), 1)")
+
+
+@pytest.mark.parametrize("kind", [*ADDABLE, "parquet"])
+def test_create(server: Server, kind: str) -> None:
+    for fpr in [*RATES, 0.35, 2**-7, 3.7e-5]:
+        for capacity in 1, 2, 53, 1000, 12345, 100_000:
+            theirs = server.bytes("bf_create(%s, %s, %s)", capacity, fpr, kind)
+            assert bytes(BloomFilter.create(capacity, fpr, kind)) == theirs, (capacity, fpr)
+
+
+def test_create_with_defaults(server: Server) -> None:
+    assert BloomFilter.create() == server.filter("bf_create()")
+    assert BloomFilter.create(99) == server.filter("bf_create(99)")
+    assert BloomFilter.create(99, kind="Classic") == server.filter("bf_create(99, 0.01, 'classic')")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        ((0,), "capacity must"),
+        ((10**400,), "capacity must"),
+        ((9, 0), "fpr must"),
+        ((9, math.nan), "fpr must"),
+        ((9, 0.01, "static"), "kind must"),
+        ((None, 0.001), "need a capacity"),
+        ((10**9,), "480 MiB"),
+        ((2 * 10**8, 0.01, "parquet"), "128 MiB"),
+    ],
+)
+def test_create_refuses(arguments: tuple[Any, ...], problem: str) -> None:
+    with pytest.raises(ValueError, match=problem):
+        BloomFilter.create(*arguments)
 
 
 @pytest.mark.parametrize("kind", ["blocked", "classic", "counting"])

@@ -19,8 +19,11 @@ from pg_bloomfilter import BloomFilter, InvalidKeyError
 from pg_bloomfilter.sqlalchemy import (
     BLOOMFILTER,
     SharedFilter,
+    bf_add,
+    bf_add_all,
     bf_agg,
     bf_contains,
+    bf_union,
     bf_union_agg,
     bloomfilter_index,
     bloommap_index,
@@ -85,6 +88,29 @@ def test_columns_and_aggregates(connection: sa.Connection, server: Server) -> No
 
 
 @on_both_drivers
+def test_adding_to_a_column(connection: sa.Connection, server: Server) -> None:
+    Base.metadata.create_all(connection)
+    with Session(connection) as session:
+        day = Day(id=1, seen=BloomFilter.create(9, 1e-9))
+        session.add(day)
+        for seen in (
+            bf_add(Day.seen, Day.id),
+            bf_add_all(Day.seen, [2, None, 3]),
+            bf_add_all(Day.seen, range(4, 6)),
+            bf_add_all(Day.seen, []),
+            bf_add_all(Day.seen, sa.literal_column("ARRAY[6]")),
+            bf_union(Day.seen, server.holding("7")),
+        ):
+            session.execute(sa.update(Day).values(seen=seen))
+        day.seen = bf_add(Day.seen, 8)
+        session.flush()
+        assert day.seen == server.filter("SELECT bf_agg(i, 9, 1e-9) FROM generate_series(1, 8) i")
+
+        rows = bf_add_all(BloomFilter.create(), [(1, "a"), (2, "b")])
+        assert (2, "b") in session.scalars(sa.select(rows)).one()
+
+
+@on_both_drivers
 def test_keys_arrive_with_their_type(connection: sa.Connection, server: Server) -> None:
     for key, sql in NATIVE_KEYS:
         assert connection.scalar(sa.select(bf_agg(key, 9, 1e-9))) == server.holding(sql), sql
@@ -138,6 +164,36 @@ def test_shared_filter(connection: sa.Connection, server: Server) -> None:
     assert ask(visits.add_many([(1, "a"), (1, "a"), (2, "a")])) == [True, False, True]
     assert ask(visits.contains((2, "a"))) is True
     assert ask(visits.add_many([])) == []
+
+
+@on_both_drivers
+def test_an_add_runs_once_for_each_row(connection: sa.Connection, server: Server) -> None:
+    Base.metadata.create_all(connection)
+    ids = SharedFilter("ids")
+    with Session(connection) as session:
+        session.execute(sa.select(ids.create("bigint")))
+        assert session.execute(sa.select(ids.info())).one().fpr == 1e-6
+        session.add_all([Day(id=1), Day(id=2)])
+        session.execute(sa.select(ids.add(1)))
+
+        new, answers = ids.add(Day.id).label("new"), ids.add_many([2, 3])
+        for twice in (
+            sa.select(Day, new).where(new),
+            sa.select(Day.id, new).order_by(sa.case((new, 1))),
+            sa.select(answers[1], answers[2]),
+        ):
+            with pytest.raises(sa.exc.CompileError, match="twice"):
+                session.execute(twice)
+
+        ordered = session.execute(sa.select(Day.id, new).order_by(new.desc()))
+        assert [tuple(row) for row in ordered] == [(2, True), (1, False)]
+        session.add(Day(id=3))
+        assert session.scalars(sa.select(Day.id).where(new)).all() == [3]
+        session.add(Day(id=4))
+        added = sa.select(Day.id, new).subquery()
+        assert [tuple(row) for row in session.execute(sa.select(added).where(added.c.new))] == [
+            (4, True)
+        ]
 
 
 def test_bad_arguments() -> None:
