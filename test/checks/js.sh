@@ -32,20 +32,35 @@ from_package() {
 	(cd clients/js && npm pack --pack-destination "$sandbox")
 	# shellcheck disable=SC2046 # one word for each package
 	install_and_run from-package npm install --ignore-scripts \
-		"$sandbox/pg-bloomfilter-1.1.0.tgz" $(locked pg drizzle-orm drizzle-kit)
+		"$sandbox/pg-bloomfilter-1.2.0.tgz" $(locked pg drizzle-orm drizzle-kit)
 }
 
+# This also tries the oldest pg that the package accepts.
 from_git() {
+	local oldest_pg
+	oldest_pg=$(node -p 'require("./clients/js/package.json").peerDependencies.pg.slice(2)').0
 	npm install --prefix "$sandbox/pnpm" --ignore-scripts pnpm@12
 	install_and_run from-git "$sandbox/pnpm/node_modules/.bin/pnpm" add --store-dir "$sandbox/pnpm/store" \
-		--allow-build="pg-bloomfilter@$url" "$url#path:clients/js" "$(locked pg)"
+		--allow-build="pg-bloomfilter@$url" "$url#path:clients/js" "pg@$oldest_pg"
+	prints_its_comments driver.js node driver.js
 }
 
 other_examples() {
 	cd "$sandbox/from-package"
 	prints_its_comments driver.js node driver.js
-	node_modules/.bin/drizzle-kit generate --dialect=postgresql --schema=schema.js
+	node_modules/.bin/drizzle-kit generate
 	prints_its_comments queries.js node queries.js
+}
+
+# The first push makes the tables. The second must leave the indexes and the shared filter alone.
+push_schema() {
+	cd "$sandbox/from-package"
+	sql -c 'CREATE DATABASE pushed'
+	export PGDATABASE=pushed DATABASE_URL="postgresql:///pushed?host=$PGHOST"
+	sql -c 'CREATE EXTENSION bloomfilter' -c "SELECT bf_create_shared('seen_urls', 'text')"
+	node_modules/.bin/drizzle-kit push | grep 'Changes applied'
+	node_modules/.bin/drizzle-kit push | grep 'No changes detected'
+	test "$(sql -At -c "SELECT count(*), to_regclass('seen_urls') FROM bf_stat_indexes")" = '2|seen_urls'
 }
 
 need_postgres
@@ -62,5 +77,6 @@ suite "JavaScript: tests in Node and Chromium" run_tests
 suite "JavaScript: install from a package" from_package
 suite "JavaScript: install from a git URL" from_git
 suite "JavaScript: the README's other examples" other_examples
+suite "JavaScript: drizzle-kit push of the README's schema" push_schema
 stop_cluster
 summarize

@@ -17,6 +17,8 @@ import { isInterval, splitInterval } from "./times.js";
 type Field = Scalar | SQLWrapper | null;
 /** A value, a column or an expression. An array is a row. */
 export type KeyArgument = Field | readonly Field[];
+type FilterArgument = BloomFilter | SQLWrapper;
+type Database = Pick<PgDatabase<PgQueryResultHKT>, "select">;
 type IndexColumns = Parameters<IndexBuilderOn["on"]>;
 
 export interface FilterOptions {
@@ -44,6 +46,12 @@ export type SharedFilterInfo = Record<"kind" | "key_type", string> &
     expire_after: string | null;
     grows: boolean;
   };
+
+// As in bf_create_shared. A false positive of a shared filter drops an item for good.
+const SHARED_FPR = 1e-6;
+
+// Drizzle's cache knows a query by the JSON of its parameters, so it never finds one that has this.
+const NEVER_THE_SAME = { toJSON: () => Math.random(), toString: () => "uncached" };
 
 // Drivers send parameters without a type, and the server would take each for text.
 const SQL_TYPES = new Map([
@@ -97,14 +105,37 @@ function keySql(key: unknown): SQLWrapper {
 }
 
 function keysSql(keys: readonly KeyArgument[]): SQL {
+  if (keys.every((key) => key === null)) return sql`NULL`;
   if (keys.some(Array.isArray)) return sql`ARRAY[${list(keys.map(keySql))}]`;
   return sql`${sql.param(keys.map(toParameter))}::${sqlType(keys)}[]`;
 }
 
+function filterSql(filter: FilterArgument): SQLWrapper {
+  return filter instanceof BloomFilter ? sql`${filter.toPostgres()}::bloomfilter` : filter;
+}
+
 /** False: certainly absent. True: maybe present. */
-export function bfContains(filter: BloomFilter | SQLWrapper, key: KeyArgument): SQL<boolean> {
-  const value = filter instanceof BloomFilter ? sql`${filter.toPostgres()}::bloomfilter` : filter;
-  return sql`bf_contains(${value}, ${keySql(key)})`;
+export function bfContains(filter: FilterArgument, key: KeyArgument): SQL<boolean> {
+  return sql`bf_contains(${filterSql(filter)}, ${keySql(key)})`;
+}
+
+/** The filter with the key. In an update it loses no key to another connection. */
+export function bfAdd(filter: FilterArgument, key: KeyArgument): SQL<BloomFilter> {
+  return sql`bf_add(${filterSql(filter)}, ${keySql(key)})`.mapWith(decode);
+}
+
+/** The filter with the keys, which are values or one expression of an array. */
+export function bfAddAll(
+  filter: FilterArgument,
+  keys: readonly KeyArgument[] | SQLWrapper,
+): SQL<BloomFilter> {
+  const array = isSQLWrapper(keys) ? keys : keysSql(keys);
+  return sql`bf_add_all(${filterSql(filter)}, ${array})`.mapWith(decode);
+}
+
+/** Every key of either filter. A NULL side is ignored. */
+export function bfUnion(first: FilterArgument, second: FilterArgument): SQL<BloomFilter> {
+  return sql`bf_union(${filterSql(first)}, ${filterSql(second)})`.mapWith(decode);
 }
 
 /** A filter of a column, or of an array of columns. */
@@ -117,14 +148,30 @@ export function bfUnionAgg(filter: SQLWrapper): SQL<BloomFilter> {
   return sql`bf_union_agg(${filter})`.mapWith(decode);
 }
 
-/** A live filter of the columns. It takes `.with({ fpr, capacity })`. */
-export function bloomfilterIndex(name: string, ...columns: IndexColumns): IndexBuilder {
-  return index(name).using("bloomfilter", ...columns);
+// drizzle-kit push compares the options with the server's, which are strings. Given numbers, it
+// would rebuild the index every time.
+function withOptionsAsStrings(builder: IndexBuilder): IndexBuilder {
+  const setOptions = builder.with.bind(builder);
+  builder.with = (options: Record<string, unknown>) => {
+    const stated = Object.entries(options).filter(([, value]) => value !== undefined);
+    return setOptions(Object.fromEntries(stated.map(([name, value]) => [name, String(value)])));
+  };
+  return builder;
 }
 
-/** A locating index of the columns. It takes `.with({ fpr })`. */
+/** A live filter of the columns. It takes `.with({ fpr, capacity })`. */
+export function bloomfilterIndex(name: string, ...columns: IndexColumns): IndexBuilder {
+  return withOptionsAsStrings(index(name).using("bloomfilter", ...columns));
+}
+
+/** A bloommap index of the columns. It takes `.with({ fpr })`. */
 export function bloommapIndex(name: string, ...columns: IndexColumns): IndexBuilder {
-  return index(name).using("bloommap", ...columns);
+  return withOptionsAsStrings(index(name).using("bloommap", ...columns));
+}
+
+/** The same value, in a query that Drizzle will not answer from its cache. */
+function uncached(value: SQL): SQL {
+  return sql`CASE WHEN ${sql.param(NEVER_THE_SAME)}::text IS NOT NULL THEN ${value} END`;
 }
 
 /** Builds the calls of a shared filter, as expressions. The name is written as in SQL. */
@@ -132,11 +179,17 @@ export class SharedFilter {
   constructor(readonly name: string) {}
 
   #call<T>(verb: string, ...keys: SQLWrapper[]): SQL<T> {
-    return sql`bf_shared_${sql.raw(verb)}(${list([sql`${this.name}::regclass`, ...keys])})`;
+    const filter = uncached(sql`${this.name}::regclass`);
+    return sql`bf_shared_${sql.raw(verb)}(${list([filter, ...keys])})`;
   }
 
   create(keyType: string, options: SharedFilterOptions = {}): SQL<string> {
-    const { capacity = 100_000, fpr = 0.01, expireAfter = null, generations = null } = options;
+    const {
+      capacity = 100_000,
+      fpr = SHARED_FPR,
+      expireAfter = null,
+      generations = null,
+    } = options;
     const { grows = true, ifNotExists = false } = options;
     const values = [
       this.name,
@@ -188,12 +241,15 @@ export class SharedFilter {
   }
 }
 
-/** Evaluates an expression that needs no table, such as a call of a shared filter. */
+/** Evaluates an expression that needs no table, on the primary and past Drizzle's cache. */
 export async function evaluate<T>(
-  db: Pick<PgDatabase<PgQueryResultHKT>, "select">,
+  db: Database & { $primary?: Database },
   expression: SQL<T>,
 ): Promise<T> {
   await BloomFilter.ready();
-  const [{ value }] = await db.select({ value: expression }).from(sql`(SELECT) AS one_row`);
+  const [{ value }] = await (db.$primary ?? db)
+    .select({ value: expression })
+    .from(sql`(SELECT) AS one_row`)
+    .$withCache(false);
   return value;
 }

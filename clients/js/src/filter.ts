@@ -1,34 +1,29 @@
 import { fromHex, toHex } from "./bytes.js";
-import { CannotAddError, describe, InvalidKeyError } from "./errors.js";
-import {
-  check,
-  fits,
-  PARQUET,
-  read,
-  SCALABLE,
-  SHAPELESS,
-  STATIC,
-  type Value,
-  write,
-} from "./format.js";
+import { type CreateOptions, defaultValue, grow, sizedValue } from "./create.js";
+import { describe, InvalidKeyError } from "./errors.js";
+import { check, PARQUET, read, SCALABLE, SHAPELESS, STATIC, type Value, write } from "./format.js";
 import { loadHashes } from "./hashes.js";
 import { encoderOf, type Key, KeyClass, type KeyType, nameOf, typeOf } from "./keys.js";
-import { BlockedLayer } from "./layers.js";
-import { planLayer } from "./sizing.js";
 
 /** A copy of a filter. */
 export class BloomFilter {
-  readonly #value: Value;
+  #value: Value;
   #encode;
 
-  private constructor(bytes: Uint8Array) {
-    this.#value = read(bytes);
+  private constructor(value: Value) {
+    this.#value = value;
     this.#encode = encoderOf(this.#value.keyType);
   }
 
   /** Compiles xxHash. Only `parse` needs this to be awaited first. */
   static ready(): Promise<void> {
     return loadHashes();
+  }
+
+  /** An empty filter, as bf_create makes it. With no options it is scalable, at 1%. */
+  static async create(options?: CreateOptions): Promise<BloomFilter> {
+    await loadHashes();
+    return new BloomFilter(options === undefined ? defaultValue() : sizedValue(options));
   }
 
   /** Reads what `f::bytea` gives, and checks all of it. */
@@ -40,11 +35,11 @@ export class BloomFilter {
   /** Reads the bytes, or the text form, at once. That is for a driver's type parser. */
   static parse(value: Uint8Array | ArrayBuffer | string): BloomFilter {
     if (typeof value !== "string") {
-      return new BloomFilter(value instanceof Uint8Array ? value : new Uint8Array(value));
+      return new BloomFilter(read(value instanceof Uint8Array ? value : new Uint8Array(value)));
     }
     const bytes = value.startsWith("\\x") ? fromHex(value.slice(2)) : null;
     check(bytes !== null, "it is not \\x and hex digits");
-    return new BloomFilter(bytes);
+    return new BloomFilter(read(bytes));
   }
 
   toBytes(): Uint8Array<ArrayBuffer> {
@@ -103,17 +98,15 @@ export class BloomFilter {
   /** Changes this copy as bf_add would. Null changes nothing, and neither does an error. */
   add(key: Key | null): this {
     if (key === null) return this;
-    const value = this.#value;
+    const value = this.#value.kind === SHAPELESS ? defaultValue() : this.#value;
     const { kind } = value;
-    if (kind === SHAPELESS) {
-      throw new CannotAddError("a shapeless filter takes no keys: unite it with bf_create(...)");
-    }
     const isFirst = value.keyType.keyClass === KeyClass.None;
     const keyType = isFirst ? this.#firstType(key) : value.keyType;
     const encode = isFirst ? encoderOf(keyType) : this.#encode;
     const bytes = kind.classes.includes(keyType.keyClass) ? encode(key) : null;
     if (!bytes) throw new InvalidKeyError(`this ${kind.name} filter cannot hold ${describe(key)}`);
 
+    this.#value = value;
     const wasOverfull = this.#isOverfull();
     this.#addDigest(kind.hash(bytes));
     if (!wasOverfull && this.#isOverfull()) {
@@ -133,11 +126,11 @@ export class BloomFilter {
   }
 
   #addDigest(digest: Uint8Array): void {
-    const { kind, capacity, layers } = this.#value;
+    const { kind, layers } = this.#value;
     if (kind === SCALABLE) {
       if (this.#hasDigest(digest)) return;
       const last = layers.at(-1)?.header;
-      if (!last || last.keys === last.capacity) this.#grow(last ? 2 * last.capacity : capacity);
+      if (!last || last.keys === last.capacity) grow(this.#value);
       layers[layers.length - 1].header.keys++;
     }
     layers[layers.length - 1].add(digest);
@@ -154,15 +147,5 @@ export class BloomFilter {
       fill > -Math.expm1((-keys * header.hashes) / cells) &&
       fill ** header.hashes > Math.min(2 * fpr, (1 + fpr) / 2)
     );
-  }
-
-  #grow(wanted: number): void {
-    const { fpr, layers } = this.#value;
-    const layer = new BlockedLayer(planLayer(layers.length, wanted, fpr));
-    if (layers.length === SCALABLE.layers[1] || !fits([...layers, layer])) {
-      throw new CannotAddError("filter cannot grow past 480 MiB or 32 layers");
-    }
-    layer.data = new Uint8Array(layer.size);
-    layers.push(layer);
   }
 }

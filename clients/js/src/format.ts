@@ -37,21 +37,21 @@ const CHECKSUM_BYTES = 8;
 const MAGIC = 0x4246;
 const FIELD_CLASSES: KeyClass[] = Array.from({ length: KeyClass.Inet }, (_, i) => i + 1);
 
-const BLOCKED: Kind = {
+export const BLOCKED: Kind = {
   name: "blocked",
   Layer: BlockedLayer,
   hash: xxh3,
   layers: [1, 1],
   classes: [KeyClass.None, ...FIELD_CLASSES, KeyClass.Row],
 };
-const CLASSIC: Kind = {
+export const CLASSIC: Kind = {
   ...BLOCKED,
   name: "classic",
   Layer: ClassicLayer,
   hash: murmur3,
   classes: [...BLOCKED.classes, KeyClass.Integer],
 };
-const COUNTING: Kind = { ...BLOCKED, name: "counting", Layer: CountingLayer };
+export const COUNTING: Kind = { ...BLOCKED, name: "counting", Layer: CountingLayer };
 export const SHAPELESS: Kind = {
   ...BLOCKED,
   name: "shapeless",

@@ -1,3 +1,4 @@
+export type { CreateOptions } from "./create.js";
 export { CannotAddError, InvalidFilterError, InvalidKeyError } from "./errors.js";
 export { BloomFilter } from "./filter.js";
 export type { Key, Scalar } from "./keys.js";

@@ -1,10 +1,17 @@
-// The shape of a scalable filter's next layer: docs/format.md, "Sizing".
+// The shape of a new layer: docs/format.md, "Sizing".
 // The server's bytes depend on every rounding here, so keep the operations in their order.
 
 interface Design {
   shift: number;
   hashes: number;
   load: number;
+}
+
+export interface Shape {
+  blocks: number;
+  shift: number;
+  hashes: number;
+  capacity: number;
 }
 
 const SATURATED_KEYS = 4096;
@@ -50,8 +57,12 @@ function rateAt(mean: number, rateWith: (keys: number) => number): number {
   return mixed / total;
 }
 
+function textbookBits(keys: number, rate: number): number {
+  return (-keys * Math.log(rate)) / (Math.LN2 * Math.LN2);
+}
+
 function textbookLoad(shift: number, rate: number): number {
-  return 2 ** shift / (-Math.log(rate) / (Math.LN2 * Math.LN2));
+  return 2 ** shift / textbookBits(1, rate);
 }
 
 function designWithHashes(shift: number, hashes: number, rate: number): Design {
@@ -77,12 +88,45 @@ function design(rate: number): Design {
   }
 }
 
-/** The nth layer, for at least the wanted keys. */
-export function planLayer(nth: number, wanted: number, fpr: number) {
+export function planBlocked(capacity: number, fpr: number): Shape {
+  const { shift, hashes, load } = design(fpr);
+  return { blocks: Math.ceil((capacity + 1) / load), shift, hashes, capacity: 0 };
+}
+
+/** The nth layer. It may take more keys than were asked for, as blocks are rounded up. */
+export function planScalable(capacity: number, fpr: number, nth = 0): Shape {
   let rate = fpr * (1 - 0.8);
   for (let i = 0; i < nth; i++) rate *= 0.8;
   const { shift, hashes, load } = design(rate);
-  const blocks = Math.ceil((wanted + 1) / load);
-  const capacity = Math.max(wanted, Math.floor(blocks * load - 1));
-  return { blocks, shift, hashes, capacity, reserved: 0, set: 0, keys: 0 };
+  const blocks = Math.ceil((capacity + 1) / load);
+  return { blocks, shift, hashes, capacity: Math.max(capacity, Math.floor(blocks * load - 1)) };
+}
+
+export function planClassic(capacity: number, fpr: number): Shape {
+  const blocks = Math.ceil(Math.floor(textbookBits(capacity, fpr)) / 64);
+  const hashes = Math.max(1, Math.round(-Math.log(fpr) / Math.LN2));
+  return { blocks, shift: 6, hashes, capacity: 0 };
+}
+
+/** By inclusion and exclusion over those of a probe's eight bits that are clear. */
+function parquetRate(blocks: number, keys: number): number {
+  let [ways, spared, rate] = [1, 1, 0];
+  for (let clear = 1; clear <= 8; clear++) {
+    ways *= -(9 - clear) / clear;
+    spared *= 31 / 32;
+    rate += ways * Math.expm1(keys * Math.log1p((spared - 1) / blocks));
+  }
+  return Math.max(0, rate) + (keys / blocks) * 2 ** -32;
+}
+
+export function planParquet(capacity: number, fpr: number): Shape {
+  const tooFewBits = textbookBits(capacity, fpr) / 4;
+  for (let blocks = 1; blocks <= 2 ** 22; blocks *= 2) {
+    if (256 * blocks > tooFewBits && parquetRate(blocks, capacity) <= fpr) {
+      return { blocks, shift: 8, hashes: 8, capacity: 0 };
+    }
+  }
+  throw new RangeError(
+    "a parquet filter cannot be larger than 128 MiB: raise fpr or lower capacity",
+  );
 }

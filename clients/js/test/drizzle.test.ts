@@ -3,12 +3,16 @@ import { createRequire } from "node:module";
 import { before, test } from "node:test";
 
 import { eq, lt, not, type SQL, sql } from "drizzle-orm";
+import { Cache } from "drizzle-orm/cache/core";
 import { drizzle } from "drizzle-orm/node-postgres";
-import { integer, pgTable, text } from "drizzle-orm/pg-core";
+import { integer, pgTable, text, withReplicas } from "drizzle-orm/pg-core";
 import { BloomFilter, InvalidKeyError } from "pg-bloomfilter";
 import {
+  bfAdd,
+  bfAddAll,
   bfAgg,
   bfContains,
+  bfUnion,
   bfUnionAgg,
   bloomfilter,
   bloomfilterIndex,
@@ -86,6 +90,23 @@ test("columns and aggregates", async () => {
   );
 });
 
+test("adding to a column", async () => {
+  await db
+    .insert(days)
+    .values({ id: 1, seen: await BloomFilter.create({ capacity: 9, fpr: 1e-9 }) });
+  for (const seen of [
+    bfAdd(days.seen, days.id),
+    bfAddAll(days.seen, [2, null, 3]),
+    bfAddAll(days.seen, []),
+    bfAddAll(days.seen, sql`ARRAY[4]`),
+    bfUnion(days.seen, await holding(world, "5")),
+  ]) {
+    await db.update(days).set({ seen }).where(eq(days.id, 1));
+  }
+  const [{ seen }] = await db.delete(days).where(eq(days.id, 1)).returning();
+  same(seen, await world.ask("SELECT bf_agg(i, 9, 1e-9) FROM generate_series(1, 5) i"));
+});
+
 test("keys arrive with their type", async () => {
   for (const [key, keySql] of NATIVE_KEYS) {
     const held = await holding(world, keySql);
@@ -134,4 +155,45 @@ test("shared filters", async () => {
     [true, false, true],
   );
   same(await ask(visits.addMany([])), []);
+});
+
+class CacheOfEverything extends Cache {
+  readonly results = new Map<string, unknown[]>();
+  strategy = () => "all" as const;
+  get = (key: string) => Promise.resolve(this.results.get(key));
+  put = (key: string, rows: unknown[]) => Promise.resolve(void this.results.set(key, rows));
+  onMutate = () => Promise.resolve();
+}
+
+test("a shared filter's answers never come from the cache", async () => {
+  const cache = new CacheOfEverything();
+  const cached = drizzle(pool, { cache });
+  const seen = new SharedFilter("pg_temp.cached");
+  await evaluate(cached, seen.create("bigint"));
+  same((await evaluate(cached, seen.info())).fpr, 1e-6);
+
+  const answers = [];
+  for (const call of [seen.contains(1), seen.add(1), seen.add(1), seen.contains(1)]) {
+    answers.push(await evaluate(cached, call));
+  }
+  same([answers, cache.results.size], [[false, true, false, true], 0]);
+
+  const query = cached
+    .select({ isNew: seen.add(2) })
+    .from(sql`(SELECT) AS one_row`)
+    .prepare("add");
+  same([await query.execute(), await query.execute()], [[{ isNew: true }], [{ isNew: false }]]);
+  assert.ok(cache.results.size > 0, "the cache is in use");
+});
+
+test("a shared filter's calls go to the primary", async () => {
+  const replicated = withReplicas(drizzle(pool), [drizzle(pool)], () =>
+    assert.fail("a replica was asked"),
+  );
+  const seen = new SharedFilter("pg_temp.replicated");
+  await evaluate(replicated, seen.create("bigint"));
+  same(
+    [await evaluate(replicated, seen.add(1)), await evaluate(replicated, seen.contains(1))],
+    [true, true],
+  );
 });

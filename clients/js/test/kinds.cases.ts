@@ -1,5 +1,5 @@
 // Each kind gives the server's answers, false positives included, and the server's bytes.
-import { BloomFilter } from "pg-bloomfilter";
+import { BloomFilter, type CreateOptions } from "pg-bloomfilter";
 
 import {
   type Cases,
@@ -12,7 +12,7 @@ import {
   type World,
 } from "./support.js";
 
-const ADDABLE = ["blocked", "classic", "counting", "scalable"];
+const ADDABLE = ["blocked", "classic", "counting", "scalable"] as const;
 const RATES = [0.5, 0.1, 0.01, 1e-3, 1e-6, 1e-9];
 
 async function sameAnswers(world: World, ours: BloomFilter): Promise<void> {
@@ -109,7 +109,39 @@ export const kindCases: Cases = {
   async shapeless(world) {
     const ours = await fetchFilter(world, "SELECT bf_agg(1) WHERE false");
     same([ours.kind, ours.keyType, ours.capacity, ours.fpr], [null, null, null, null]);
-    same([ours.has(1), thrown(() => ours.add(1))], [false, "CannotAddError"]);
+    same([ours.has(1), thrown(() => ours.add([])), ours.kind], [false, "InvalidKeyError", null]);
+    same(ours.add(1), await world.ask("bf_add(bf_create(), 1)"));
+  },
+
+  async creating(world) {
+    for (const kind of [...ADDABLE, "parquet"] as const) {
+      for (const fpr of [...RATES, 0.35, 2 ** -7, 3.7e-5]) {
+        for (const capacity of [1, 53, 12345]) {
+          const theirs = `bf_create(${capacity}, ${fpr}, '${kind}')`;
+          same(await BloomFilter.create({ capacity, fpr, kind }), await world.ask(theirs), theirs);
+        }
+      }
+    }
+    same(await BloomFilter.create(), await world.ask("bf_create()"));
+    same(
+      (await BloomFilter.create({ capacity: 99 })).add(7),
+      await world.ask("bf_add(bf_create(99), 7)"),
+    );
+  },
+
+  async "bad options for a new filter"() {
+    for (const [options, problem] of [
+      [1000, "{ capacity }"],
+      [{ fpr: 0.001 }, "{ capacity }"],
+      [{ capacity: 0 }, "{ capacity }"],
+      [{ capacity: 9, fpr: NaN }, "fpr must"],
+      [{ capacity: 9, kind: "static" }, "kind must"],
+      [{ capacity: 1e9 }, "480 MiB"],
+      [{ capacity: 2e8, kind: "parquet" }, "128 MiB"],
+    ] as [CreateOptions, string][]) {
+      const outcome = await BloomFilter.create(options).then(() => "created", String);
+      same(outcome.includes(problem), true, outcome);
+    }
   },
 
   async "an overfull filter warns once"(world) {
