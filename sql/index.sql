@@ -36,7 +36,7 @@ SELECT bool_and(f @> i = bf_index_contains('items_bf', i)) AS same_answers
 FROM bf_index_snapshot('items_bf') f, generate_series(-50000, 160000) i;
 SELECT f::text::bloomfilter = f AS valid, bf_add(f, -1) @> -1 AS can_add, (bf_info(f)).kind FROM bf_index_snapshot('items_bf') f;
 
--- Deleted keys stay until a rebuild, which also returns to one layer.
+-- VACUUM drops deleted keys when it merges the layers.
 DELETE FROM items WHERE k = 4;
 VACUUM items;
 SELECT bf_index_contains('items_bf', 4), * FROM health;

@@ -16,7 +16,7 @@
 #include "catalog/catalog.h"
 #include "core/kernel.h"
 #include "live/live.h"
-#include "map/init.h"
+#include "map/map.h"
 #include "plan/plan.h"
 #include "shared/shared.h"
 
@@ -161,6 +161,7 @@ _PG_init(void)
 
 	BfListenForMethodChanges();
 	BfListenForChanges();
+	RegisterXactCallback(BfRenewBeforeCommit, NULL);
 	BfInitShared();
 
 	previous_planner = planner_hook;

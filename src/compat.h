@@ -96,6 +96,21 @@
 #define IsRightSemiOrAnti(type) false
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define VacuumDelayPoint() vacuum_delay_point(false)
+#else
+#define VacuumDelayPoint() vacuum_delay_point()
+#endif
+
+#if PG_VERSION_NUM >= 170000
+#define IsAutoVacuumWorkerProcess() AmAutoVacuumWorkerProcess()
+#define SnapshotMayBeTooOld(snapshot) false
+#else
+#define RestrictSearchPath() ((void) 0)
+#define SnapshotMayBeTooOld(snapshot)                                                              \
+	(old_snapshot_threshold >= 0 && (snapshot)->whenTaken < GetOldSnapshotThresholdTimestamp())
+#endif
+
 /* Added by the minor releases of August 2024. */
 #include "utils/guc.h"
 #ifndef GUC_ALLOW_IN_PARALLEL

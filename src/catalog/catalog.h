@@ -36,6 +36,9 @@ extern const char *BfMethodName(BfMethod method);
 /* Takes a relam, which may be InvalidOid.  Cheap enough for each call of a function. */
 extern bool BfIsMethod(Oid relam, BfMethod method);
 
+/* Is the extension still at 1.0 or 1.1?  Connections may then have the library of either. */
+extern bool BfAwaitsUpdate(void);
+
 /* Is it a member of the extension?  This scans pg_depend, so keep it off common paths. */
 extern bool BfIsOurFunction(Oid function);
 

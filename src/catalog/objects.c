@@ -4,12 +4,17 @@
  */
 #include "catalog/catalog.h"
 
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
 #include "access/transam.h"
 #include "catalog/dependency.h"
+#include "catalog/pg_extension.h"
 #include "catalog/pg_proc.h"
 #include "commands/defrem.h"
 #include "commands/extension.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -56,6 +61,31 @@ BfIsMethod(Oid relam, BfMethod method)
 		method_ids_as_of = changes;
 	}
 	return relam == method_ids[method];
+}
+
+bool
+BfAwaitsUpdate(void)
+{
+	Relation catalog = table_open(ExtensionRelationId, AccessShareLock);
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple row;
+	bool precedes = true;
+
+	ScanKeyInit(&key, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
+				CStringGetDatum("bloomfilter"));
+	scan = systable_beginscan(catalog, ExtensionNameIndexId, true, NULL, 1, &key);
+	if ((row = systable_getnext(scan)) != NULL)
+	{
+		bool isnull;
+		const char *version = TextDatumGetCString(
+			heap_getattr(row, Anum_pg_extension_extversion, RelationGetDescr(catalog), &isnull));
+
+		precedes = strcmp(version, "1.0") == 0 || strcmp(version, "1.1") == 0;
+	}
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return precedes;
 }
 
 bool

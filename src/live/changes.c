@@ -2,7 +2,7 @@
  * changes.c
  *	  What this process has heard of changes to the catalogs.
  */
-#include "live/changes.h"
+#include "live/live.h"
 
 #include "access/xact.h"
 #include "catalog/pg_class.h"
@@ -12,7 +12,6 @@
 #include "utils/syscache.h"
 
 #include "catalog/catalog.h"
-#include "live/live.h"
 
 uint64 bf_catalog_changes;
 
@@ -24,6 +23,7 @@ static struct
 	Oid relations[256];
 } recent;
 
+/* Has this transaction heard of a change to the relation? */
 static bool
 ChangedInThisTransaction(Oid relation)
 {

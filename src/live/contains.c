@@ -17,8 +17,6 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
-#include "live/changes.h"
-#include "live/keys.h"
 #include "live/live.h"
 #include "catalog/catalog.h"
 
@@ -97,12 +95,13 @@ LeafMayContain(const IndexSite *site, Oid index_id, const BfReadings *key)
 		return true;
 	if (ActiveSnapshotSet() && BfIndexCovers(index, GetActiveSnapshot()) && !BfIndexMayLag(index))
 	{
-		const BfIndexMeta *meta = BfReadMetaFor(index, &site->indexed, ERROR);
+		const BfDirectory *directory = BfReadDirectory(index, &bf_live_kind, ERROR);
 
-		maybe = false;
+		BfCheckKeyType(index, directory, &site->indexed, ERROR);
+		maybe = !BfRenewalsCover(directory, GetActiveSnapshot());
 		for (int i = 0; i < key->count && !maybe; i++)
-			maybe = BfLayersMayContain(index, meta->layers, meta->layer_count, key->hashes[i].first,
-									   NULL);
+			maybe = BfProbeLayers(index, directory->layers, directory->layer_count,
+								  key->hashes[i].first, ERROR) != BF_PAGE_EMPTY;
 		BfCountProbe(index, !maybe);
 	}
 	relation_close(index, NoLock);

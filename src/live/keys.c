@@ -2,7 +2,7 @@
  * keys.c
  *	  An index's columns as one key.
  */
-#include "live/keys.h"
+#include "live/live.h"
 
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"

@@ -4,13 +4,10 @@
  */
 #include "live/live.h"
 
-#include "access/htup_details.h"
 #include "access/xact.h"
 #include "catalog/index.h"
 #include "storage/proc.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
-#include "utils/syscache.h"
 
 /*
  * The files that this transaction built with every row that any snapshot sees.  The
@@ -42,29 +39,6 @@ HasWholeBuild(Relation index)
 	return false;
 }
 
-static bool
-SeesCommit(Snapshot snapshot, HeapTuple catalog_row)
-{
-	TransactionId writer = HeapTupleHeaderGetXmin(catalog_row->t_data);
-
-	return TransactionIdPrecedes(writer, snapshot->xmin) ||
-		   (!TransactionIdIsCurrentTransactionId(writer) && !XidInMVCCSnapshot(writer, snapshot));
-}
-
-/* REINDEX leaves the pg_index row alone, but gives the pg_class row a new file. */
-static bool
-SeesLastRebuild(Snapshot snapshot, Relation index)
-{
-	HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(RelationGetRelid(index)));
-	bool sees;
-
-	if (!HeapTupleIsValid(row))
-		return false;
-	sees = SeesCommit(snapshot, row);
-	ReleaseSysCache(row);
-	return sees;
-}
-
 bool
 BfIndexCovers(Relation index, Snapshot snapshot)
 {
@@ -74,9 +48,6 @@ BfIndexCovers(Relation index, Snapshot snapshot)
 	if (!index->rd_index->indisvalid || ReindexIsProcessingIndex(RelationGetRelid(index)))
 		return false;
 
-	/* A build keeps the rows that the primary's snapshots see, but knows nothing of a standby's. */
-	if (snapshot->takenDuringRecovery && !SeesLastRebuild(snapshot, index))
-		return false;
-
-	return SeesCommit(snapshot, index->rd_indextuple) || HasWholeBuild(index);
+	return BfBuildCovers(index, snapshot) &&
+		   (BfSeesCommit(snapshot, index->rd_indextuple) || HasWholeBuild(index));
 }

@@ -194,13 +194,14 @@ BfMapInitColumn(BfMapColumn *column, Relation index, int number, bool files_null
 }
 
 bool
-BfMapOpenColumn(BfMapColumn *column, Relation index, int number, const BfMapDirectory *directory,
+BfMapOpenColumn(BfMapColumn *column, Relation index, int number, const BfDirectory *directory,
 				int elevel)
 {
 	if (SetUpColumn(column, index, number))
 	{
-		column->files_nulls = directory->shapes[number] == (column->shape ^ SHAPE_WITH_NULLS);
-		if (column->files_nulls || directory->shapes[number] == column->shape)
+		column->files_nulls =
+			BfMapSettingsOf(directory)->shapes[number] == (column->shape ^ SHAPE_WITH_NULLS);
+		if (column->files_nulls || BfMapSettingsOf(directory)->shapes[number] == column->shape)
 			return true;
 	}
 	BfReportDamage(index, elevel,

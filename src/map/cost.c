@@ -7,7 +7,7 @@
  * cost_index() so by a correlation of 1, and deduct the little that it then charges for those
  * pages.  A bitmap heap scan does read them a second time, and is charged for it.
  */
-#include "map/am.h"
+#include "map/map.h"
 
 #include <math.h>
 
@@ -21,7 +21,6 @@
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 
-#include "map/layer.h"
 #include "map/query.h"
 
 /* In calls of an operator, which is how a B-tree counts its 50 for each page. */
@@ -38,7 +37,7 @@ typedef struct Estimate
 	IndexOptInfo *info;
 	RelOptInfo *table;
 	Relation index; /* this and the directory are NULL if the index is hypothetical */
-	const BfMapDirectory *directory;
+	const BfDirectory *directory;
 	Selectivity indexed; /* the share of the rows that meet the predicate */
 
 	double keys;      /* that each layer is asked for */
@@ -162,13 +161,13 @@ EntriesIfScattered(const Estimate *estimate, Node *column)
 static double
 MostEntriesPerPage(const Estimate *estimate)
 {
-	const BfMapDirectory *directory = estimate->directory;
+	const BfDirectory *directory = estimate->directory;
 	double room = 0;
 
-	if (directory->entries_per_row > 0)
-		return directory->entries_per_row * RowsPerPage(estimate->table);
+	if (BfMapSettingsOf(directory)->entries_per_row > 0)
+		return BfMapSettingsOf(directory)->entries_per_row * RowsPerPage(estimate->table);
 	for (uint32 i = 0; i < directory->layer_count; i++)
-		room += directory->layers[i].pages * BfMapPageCapacity(&directory->layers[i]);
+		room += directory->layers[i].run.pages * BfMapPageCapacity(&directory->layers[i]);
 	return room / Max(estimate->table->pages, 1) / fmax(estimate->indexed, 1e-9);
 }
 
@@ -223,7 +222,8 @@ CostOfTest(const Estimate *estimate, Expr *clause, Demand demand)
 static void
 AddClause(Estimate *estimate, int number, RestrictInfo *qual)
 {
-	const double fpr = estimate->directory ? estimate->directory->fpr : BF_MAP_DEFAULT_FPR;
+	const double fpr =
+		estimate->directory ? BfMapSettingsOf(estimate->directory)->fpr : BF_MAP_DEFAULT_FPR;
 	Demand demand = DemandOf(estimate, number, qual->clause);
 
 	estimate->cost_of_row += CostOfTest(estimate, qual->clause, demand);
@@ -299,7 +299,7 @@ EstimateClauses(PlannerInfo *root, const IndexPath *path, Relation index)
 	ListCell *outer;
 	ListCell *inner;
 
-	estimate.directory = index ? BfMapReadDirectory(index, ERROR) : NULL;
+	estimate.directory = index ? BfCopyDirectory(index, &bf_map_kind, ERROR) : NULL;
 	estimate.indexed =
 		clauselist_selectivity(root, info->indpred, (int) info->rel->relid, JOIN_INNER, NULL);
 	cost_qual_eval(&predicate, info->indpred, root);

@@ -2,7 +2,7 @@
  * insert.c
  *	  Adds one row's entries to an index.
  */
-#include "map/am.h"
+#include "map/map.h"
 
 #include <math.h>
 
@@ -20,12 +20,12 @@
 /* It lasts for a statement. */
 typedef struct Writer
 {
-	MemoryContext home;
 	MemoryContext row_context;
-	BfMapDirectory *directory; /* outdated only in that a newest layer may be full */
+	BfDirectory *directory; /* compared with the metapage for each row */
+	BlockNumber block;      /* of the last row */
 	uint32 segment;
-	BfMapChain chain;
-	uint64 recent[RECENT]; /* entries that the segment is known to have, inverted */
+	BfChain chain;
+	uint64 recent[RECENT]; /* entries that the chain's open layers have, inverted */
 	BfMapColumn columns[FLEXIBLE_ARRAY_MEMBER];
 } Writer;
 
@@ -36,6 +36,7 @@ typedef enum Intent
 	ADD
 } Intent;
 
+/* Has the key more entries in this window of the page than chance would explain? */
 static bool
 IsCrowded(Page page, const BfMapPattern *pattern, int level, uint32 offset)
 {
@@ -68,21 +69,27 @@ AddToPage(Relation index, Buffer buffer, BfMapKey key, const BfMapPattern *patte
 	BfEndChange(&change);
 }
 
-/* Follows the key's markers down.  Returns whether the layer has the entry afterwards. */
+/*
+ * Follows the key's markers down.  Returns whether the layer has the entry afterwards.
+ * With ADD, that is false only if a renewal has taken the layer's page.
+ */
 static bool
-Place(Relation index, const BfMapLayer *layer, BfMapKey key, uint32 offset, Intent intent)
+Place(Relation index, const BfIndexLayer *layer, BfMapKey key, uint32 offset, Intent intent)
 {
 	for (int level = 0;; level++)
 	{
 		BfMapKey window_key = BfMapWindowKey(key, level, offset);
-		Buffer buffer =
-			BfMapLockToInsert(index, layer->first_page + BfMapPageOf(window_key, layer->pages),
-							  intent == LOOK ? BUFFER_LOCK_SHARE : BUFFER_LOCK_EXCLUSIVE);
-		Page page = BufferGetPage(buffer);
 		BfMapPattern pattern;
+		Buffer buffer;
+		Page page;
 		bool present;
 		bool goes_on;
 
+		if (BfMapLockToInsert(index, layer, BfMapPageOf(window_key, layer->run.pages),
+							  intent == LOOK ? BUFFER_LOCK_SHARE : BUFFER_LOCK_EXCLUSIVE,
+							  &buffer) != BF_PAGE_CURRENT)
+			return false;
+		page = BufferGetPage(buffer);
 		BfMapInitPattern(&pattern, window_key, layer->hashes);
 		present = BfMapHasEntry(page, &pattern, offset);
 		goes_on = !present && level < BF_MAP_LAST_LEVEL &&
@@ -99,32 +106,38 @@ Place(Relation index, const BfMapLayer *layer, BfMapKey key, uint32 offset, Inte
 	}
 }
 
-/* Returns false if the newest layer has no room, or there is none. */
+/* Returns false if the newest layer has no room, or none is open. */
 static bool
-AddToChain(Relation index, BfMapChain chain, BfMapKey key, uint32 offset)
+AddToChain(Relation index, BfChain chain, BfMapKey key, uint32 offset)
 {
-	if (chain.count == 0)
+	if (BfOpenLayerOf(chain) == NULL)
 		return false;
 
 	/* A layer that filled before the table reached this page is not worth a look. */
-	for (uint32 i = 0; i < chain.count - 1; i++)
+	for (uint32 i = chain.closed; i < chain.count - 1; i++)
 		if (offset < chain.layers[i + 1].table_pages &&
 			Place(index, &chain.layers[i], key, offset, LOOK))
 			return true;
-	return Place(index, &chain.layers[chain.count - 1], key, offset, ADD_IF_ROOM);
+	return Place(index, BfOpenLayerOf(chain), key, offset, ADD_IF_ROOM);
 }
 
+/* The recent entries go too: they are of another segment, or their layers may be closed now. */
 static void
-ReadDirectory(Writer *writer, Relation index)
+FindChain(Writer *writer, uint32 segment)
 {
-	MemoryContext caller = MemoryContextSwitchTo(writer->home);
-	BfMapDirectory *outdated = writer->directory;
+	writer->segment = segment;
+	writer->chain = BfChainOf(writer->directory, segment);
+	memset(writer->recent, 0, sizeof(writer->recent));
+}
 
-	writer->directory = BfMapReadDirectory(index, ERROR);
-	writer->chain = BfMapChainOf(writer->directory, writer->segment);
-	if (outdated)
-		pfree(outdated);
-	MemoryContextSwitchTo(caller);
+/* Reads the directory again, if it has changed. */
+static void
+CatchUp(Writer *writer, Relation index)
+{
+	if (likely(BfMetaChecksum(index) == writer->directory->header.checksum))
+		return;
+	writer->directory = BfRereadDirectory(index, &bf_map_kind, writer->directory, ERROR);
+	FindChain(writer, writer->segment);
 }
 
 static void
@@ -132,12 +145,21 @@ AddEntry(Writer *writer, Relation index, Relation table, BfMapKey key, uint32 of
 {
 	while (!AddToChain(index, writer->chain, key, offset))
 	{
-		if (!BfMapGrow(index, table, writer->segment, writer->chain.count))
-		{
-			Place(index, &writer->chain.layers[writer->chain.count - 1], key, offset, ADD);
+		const uint64 checksum = writer->directory->header.checksum;
+		const BfIndexLayer *open = BfOpenLayerOf(writer->chain);
+		const BlockNumber full_layer = open ? open->run.first_page : InvalidBlockNumber;
+
+		CHECK_FOR_INTERRUPTS();
+		BfGrowIndex(index, table, &bf_map_kind, writer->segment, checksum);
+		CatchUp(writer, index);
+
+		/* While the next layer takes more steps, the full page takes one entry for each. */
+		open = BfOpenLayerOf(writer->chain);
+		if (open == NULL || open->run.first_page != full_layer)
+			continue;
+		if (Place(index, open, key, offset, ADD))
 			return;
-		}
-		ReadDirectory(writer, index);
+		BfExpectNewDirectory(index, writer->directory->header.checksum, ERROR);
 	}
 }
 
@@ -148,9 +170,10 @@ NewWriter(Relation index, MemoryContext home)
 	int columns = IndexRelationGetNumberOfKeyAttributes(index);
 	Writer *writer = palloc0(offsetof(Writer, columns) + columns * sizeof(BfMapColumn));
 
-	writer->home = home;
 	writer->row_context = AllocSetContextCreate(home, "bloommap row", ALLOCSET_DEFAULT_SIZES);
-	ReadDirectory(writer, index);
+	writer->directory = BfCopyDirectory(index, &bf_map_kind, ERROR);
+	writer->block = InvalidBlockNumber;
+	writer->chain = BfChainOf(writer->directory, 0);
 	for (int i = 0; i < columns; i++)
 		BfMapOpenColumn(&writer->columns[i], index, i, writer->directory, ERROR);
 	MemoryContextSwitchTo(caller);
@@ -167,14 +190,13 @@ BfMapInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relatio
 	MemoryContext caller;
 	BfMapKeyList list;
 
+	/* The directory must be current as of now, when the row is stored: a renewal relies on it. */
 	if (writer == NULL)
 		writer = info->ii_AmCache = NewWriter(index, info->ii_Context);
+	else
+		CatchUp(writer, index);
 	if (writer->segment != segment)
-	{
-		writer->segment = segment;
-		writer->chain = BfMapChainOf(writer->directory, segment);
-		memset(writer->recent, 0, sizeof(writer->recent));
-	}
+		FindChain(writer, segment);
 
 	caller = MemoryContextSwitchTo(writer->row_context);
 	list = BfMapKeysOfRow(writer->columns, IndexRelationGetNumberOfKeyAttributes(index), values,
@@ -191,6 +213,15 @@ BfMapInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relatio
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(writer->row_context);
+
+	/* A HOT update leaves stale entries, and no dead row that would tell VACUUM of them. */
+	if (BF_HAVE_SUMMARIZING && !unchanged && writer->block != ItemPointerGetBlockNumber(tid) &&
+		writer->chain.count > 0)
+		BfNoteHotUpdate(index, table, &writer->chain.layers[writer->chain.count - 1], tid, offset);
+	writer->block = ItemPointerGetBlockNumber(tid);
+
+	if (writer->chain.count > 0 && BfMapShouldGrowAhead(writer->directory, segment, offset))
+		BfGrowIndex(index, table, &bf_map_kind, segment + 1, writer->directory->header.checksum);
 
 	/* The server checked before this call, and a reader may have come and gone since. */
 	CheckForSerializableConflictIn(index, NULL, InvalidBlockNumber);

@@ -48,7 +48,7 @@ extern BfMapCondition BfMapConditionOf(BfMapColumn *column, const ScanKeyData *k
 typedef struct BfMapSearch
 {
 	Relation index;
-	BfMapChain chain;
+	BfChain chain;
 	const BfMapCondition *conditions;
 	int condition_count;
 	uint32 first_word; /* only these words of the candidates are read and written */
@@ -68,7 +68,7 @@ extern void BfMapSortAlternatives(BfMapCondition *condition);
 extern bool BfMapNarrow(BfMapSearch *search, BfMapOffsets *candidates);
 
 /* Has the kernel start to read the first pages that a search of this chain will need. */
-extern void BfMapPrefetchChain(const BfMapSearch *search, BfMapChain chain);
+extern void BfMapPrefetchChain(const BfMapSearch *search, BfChain chain);
 
 /*
  * rows.c: The rows of one heap page that meet them.

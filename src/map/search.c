@@ -26,7 +26,7 @@
 typedef struct Walk
 {
 	BfMapSearch *search;
-	const BfMapLayer *layer;
+	const BfIndexLayer *layer;
 	const BfMapOffsets *among;
 	BfMapOffsets *found;
 
@@ -59,27 +59,23 @@ Unlock(Walk *walk)
 }
 
 /*
- * Returns the key's page, or NULL if that is no longer the layer's.  Locking a page includes
- * counting its bits, so it stays locked in case the next key has the same one.
+ * Locks the key's page, if that is current.  Locking a page includes counting its bits, so it
+ * stays locked in case the next key has the same one.
  */
-static Page
+static BfPageState
 LockPageOf(Walk *walk, BfMapKey key)
 {
-	BlockNumber nth = BfMapPageOf(key, walk->layer->pages);
+	BlockNumber nth = BfMapPageOf(key, walk->layer->run.pages);
 
-	if (!BufferIsValid(walk->buffer) || nth != walk->nth ||
-		++walk->keys_under_lock == MOST_KEYS_PER_LOCK)
-	{
-		Unlock(walk);
-		CHECK_FOR_INTERRUPTS();
-		/* RENEWAL: InvalidBuffer if the page was reused. */
-		walk->buffer =
-			BfMapLockToRead(walk->search->index, walk->layer->first_page + nth, NULL, ERROR);
-		walk->nth = nth;
-		walk->keys_under_lock = 0;
-		walk->search->pages_read++;
-	}
-	return BufferIsValid(walk->buffer) ? BufferGetPage(walk->buffer) : NULL;
+	if (BufferIsValid(walk->buffer) && nth == walk->nth &&
+		++walk->keys_under_lock < MOST_KEYS_PER_LOCK)
+		return BF_PAGE_CURRENT;
+	Unlock(walk);
+	CHECK_FOR_INTERRUPTS();
+	walk->nth = nth;
+	walk->keys_under_lock = 0;
+	walk->search->pages_read++;
+	return BfMapLockToRead(walk->search->index, walk->layer, nth, NULL, ERROR, &walk->buffer);
 }
 
 /* Lets every candidate in these words pass, for want of knowing better. */
@@ -101,6 +97,7 @@ VisitWindow(Walk *walk, BfMapKey key, int level, uint32 start)
 	uint32 end = Min((start + BfMapWindow(level)) / 64, search->end_word);
 	BfMapKey window_key;
 	BfMapPattern pattern;
+	BfPageState state;
 	Page page;
 	bool any;
 
@@ -112,12 +109,15 @@ VisitWindow(Walk *walk, BfMapKey key, int level, uint32 start)
 		return false;
 
 	window_key = BfMapWindowKey(key, level, start);
-	page = LockPageOf(walk, window_key);
-	if (page == NULL)
+	state = LockPageOf(walk, window_key);
+	if (state == BF_PAGE_EMPTY)
+		return false;
+	if (state == BF_PAGE_REUSED)
 	{
 		search->stale = true;
 		return PassAll(walk, first, end);
 	}
+	page = BufferGetPage(walk->buffer);
 	BfMapInitPattern(&pattern, window_key, hashes);
 	any = BfMapFind(page, &pattern, 64 * first, 64 * end, walk->among, walk->found) > 0;
 	if (level == BF_MAP_LAST_LEVEL || !BfMapHasMarker(page, window_key, hashes))
@@ -220,16 +220,17 @@ BfMapNarrow(BfMapSearch *search, BfMapOffsets *candidates)
 }
 
 void
-BfMapPrefetchChain(const BfMapSearch *search, BfMapChain chain)
+BfMapPrefetchChain(const BfMapSearch *search, BfChain chain)
 {
 	for (int i = 0; i < search->condition_count; i++)
 	{
 		const BfMapKeyList *list = &search->conditions[i].list;
 
 		for (size_t k = 0; k < Min(list->count, MOST_PREFETCHED_KEYS); k++)
-			for (const BfMapLayer *layer = chain.layers; layer < chain.layers + chain.count;
+			for (const BfIndexLayer *layer = chain.layers; layer < chain.layers + chain.count;
 				 layer++)
 				PrefetchBuffer(search->index, MAIN_FORKNUM,
-							   layer->first_page + BfMapPageOf(list->keys[k], layer->pages));
+							   layer->run.first_page +
+								   BfMapPageOf(list->keys[k], layer->run.pages));
 	}
 }

@@ -1,39 +1,27 @@
 /*
  * segment.c
- *	  Writes a segment's first layer from the entries that a build has collected.
+ *	  Writes a segment's layer from the entries that a build or a renewal has collected.
  *
  * Only crowded keys need their entries side by side.  So entries are first counted
  * into small cells by key, and just those of the cells that overflow are sorted.  A
  * column of unique keys sorts nothing.
  */
-#include "map/segment.h"
-
-#include <math.h>
+#include "map/map.h"
 
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
-#include "commands/progress.h"
 #include "miscadmin.h"
-#include "pgstat.h"
 #include "utils/memutils.h"
 #include "utils/tuplesort.h"
 
-#include "map/layer.h"
-#include "page/page.h"
-
 #define ENTRIES_PER_CELL 4
-
-/* Standard deviations by which the fullest of some thousand pages exceeds the mean. */
-#define FULLEST 3.5
-
-/* So that the first rows after a build do not call for a second layer. */
-#define HEADROOM 1.02
 
 /* In place of an offset. */
 #define MARKER BF_MAP_OFFSET_MASK
 
 typedef struct Segment
 {
+	const BfBuilder *builder;
 	BfSpool *collected;
 	uint8 *cells; /* entries of the keys in each, up to one more than a crowd */
 	uint32 cell_count;
@@ -41,24 +29,19 @@ typedef struct Segment
 	BfSpool sorted; /* what became of the entries of overflowing cells */
 	uint64 entries;
 	double squares; /* the sum over keys of the square of their entries */
-
-	BfMapLayer layer;
-	BlockNumber window_start; /* within the layer */
-	BlockNumber window_pages;
-	char *window;
-	uint64 entries_done;
 } Segment;
 
+/* So many sixteenths of the memory.  The parts that are in use together leave some over. */
 static size_t
-Sixteenths(int count)
+Sixteenths(const BfBuilder *builder, int count)
 {
-	return (size_t) maintenance_work_mem * 64 * count;
+	return builder->memory / 16 * count;
 }
 
 size_t
-BfMapSpoolMemory(void)
+BfMapSpoolMemory(const BfBuilder *builder)
 {
-	return Sixteenths(6);
+	return Sixteenths(builder, 6);
 }
 
 static inline uint8 *
@@ -85,8 +68,8 @@ CountIntoCells(Segment *segment)
 	uint64 squares = 0;
 	double mean;
 
-	segment->cell_count =
-		Min(segment->collected->total / ENTRIES_PER_CELL + 1, Min(Sixteenths(2), MaxAllocSize));
+	segment->cell_count = Min(segment->collected->total / ENTRIES_PER_CELL + 1,
+							  Min(Sixteenths(segment->builder, 2), MaxAllocSize));
 	segment->cells = palloc0(segment->cell_count);
 	BfSpoolRead(segment->collected, 0, 1, CountEntries, segment);
 
@@ -145,6 +128,7 @@ Spread(Segment *segment, BfMapKey key, int level, const uint16 *offsets, uint32 
 		}
 }
 
+/* Sorts the entries of the cells that overflowed, and spools what becomes of each key. */
 static void
 SpreadCrowdedKeys(Segment *segment)
 {
@@ -155,7 +139,7 @@ SpreadCrowdedKeys(Segment *segment)
 	bool isnull;
 
 	segment->sort = tuplesort_begin_datum(INT8OID, Int8LessOperator, InvalidOid, false,
-										  (int) (Sixteenths(5) / 1024), NULL, 0);
+										  (int) (Sixteenths(segment->builder, 5) / 1024), NULL, 0);
 	BfSpoolRead(segment->collected, 0, 1, FeedSort, segment);
 	tuplesort_performsort(segment->sort);
 
@@ -182,111 +166,67 @@ SpreadCrowdedKeys(Segment *segment)
 	pfree(offsets);
 }
 
-/*
- * A key's entries go to one page together, so a page's load has the variance
- * mean * clump.  This solves mean + FULLEST * sqrt(mean * clump) = capacity.
- */
-static double
-PagesNeeded(const Segment *segment)
-{
-	double clump = fmax(segment->squares / (double) segment->entries, 1);
-	double spread = FULLEST * sqrt(clump);
-	double root = (sqrt(spread * spread + 4 * BfMapPageCapacity(&segment->layer)) - spread) / 2;
-
-	return HEADROOM * (double) segment->entries / (root * root);
-}
-
+/* Passes over an entry that falls outside the window. */
 static inline void
-AddToWindow(Segment *segment, uint64 entry)
+AddToWindow(BfWindow *window, uint64 entry)
 {
 	BfMapKey key = entry & ~BF_MAP_OFFSET_MASK;
 	uint32 offset = entry & BF_MAP_OFFSET_MASK;
-	BlockNumber nth = BfMapPageOf(key, segment->layer.pages) - segment->window_start;
+	Page page = BfWindowPage(window, BfMapPageOf(key, window->layer->run.pages));
 	BfMapPattern pattern;
-	Page page;
 
-	if (nth >= segment->window_pages)
+	if (page == NULL)
 		return;
-	page = segment->window + (size_t) nth * BLCKSZ;
-	segment->entries_done++;
+	window->entries++;
 	if (offset == MARKER)
-		BfMapAddMarker(page, NULL, key, segment->layer.hashes);
+		BfMapAddMarker(page, NULL, key, window->layer->hashes);
 	else
 	{
-		BfMapInitPattern(&pattern, key, segment->layer.hashes);
+		BfMapInitPattern(&pattern, key, window->layer->hashes);
 		BfMapAddEntry(page, NULL, &pattern, offset);
 	}
 }
 
 static void
-AddUnsorted(void *argument, const uint64 *entries, size_t count)
+AddUnsorted(void *window, const uint64 *entries, size_t count)
 {
-	Segment *segment = argument;
+	const Segment *segment = ((BfWindow *) window)->argument;
 
 	for (size_t i = 0; i < count; i++)
 		if (segment->sorted.total == 0 || *CellOf(segment, entries[i]) <= BF_MAP_CROWD)
-			AddToWindow(segment, entries[i]);
-	pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_DONE, (int64) segment->entries_done);
+			AddToWindow(window, entries[i]);
 }
 
 static void
-AddSorted(void *argument, const uint64 *entries, size_t count)
+AddSorted(void *window, const uint64 *entries, size_t count)
 {
-	Segment *segment = argument;
-
 	for (size_t i = 0; i < count; i++)
-		AddToWindow(segment, entries[i]);
-	pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_DONE, (int64) segment->entries_done);
+		AddToWindow(window, entries[i]);
 }
 
-/* Fills and appends as many pages at a time as memory holds. */
 static void
-WriteLayer(Relation index, Segment *segment)
+FillWindow(BfWindow *window)
 {
-	const BlockNumber pages = segment->layer.pages;
-	const BlockNumber most_pages = Min(pages, Max(Sixteenths(5) / BLCKSZ, 1));
-	BufferAccessStrategy strategy = GetAccessStrategy(BAS_BULKWRITE);
+	Segment *segment = window->argument;
 
-	segment->window = palloc_extended((size_t) most_pages * BLCKSZ, MCXT_ALLOC_HUGE);
-	for (BlockNumber done = 0; done < pages; done += segment->window_pages)
-	{
-		const BlockNumber count = Min(most_pages, pages - done);
-		const double low = (double) done / pages;
-		const double high = (double) (done + count) / pages;
-
-		segment->window_start = done;
-		segment->window_pages = count;
-		for (BlockNumber i = 0; i < count; i++)
-			BfInitBitPage(segment->window + (size_t) i * BLCKSZ,
-						  segment->layer.first_page + done + i);
-		BfSpoolRead(segment->collected, low, high, AddUnsorted, segment);
-		BfSpoolRead(&segment->sorted, low, high, AddSorted, segment);
-		for (BlockNumber i = 0; i < count; i++)
-		{
-			BfMapFinishPage(segment->window + (size_t) i * BLCKSZ);
-			BfAppendPage(index, MAIN_FORKNUM, segment->window + (size_t) i * BLCKSZ, strategy);
-		}
-	}
-	if (segment->entries_done != segment->entries)
-		elog(ERROR, "bloommap build wrote %llu of %llu entries",
-			 (unsigned long long) segment->entries_done, (unsigned long long) segment->entries);
-	FreeAccessStrategy(strategy);
+	BfReadIntoWindow(segment->collected, window, AddUnsorted);
+	BfReadIntoWindow(&segment->sorted, window, AddSorted);
+	for (BlockNumber i = 0; i < window->pages; i++)
+		BfMapFinishPage(BfWindowPage(window, window->first + i));
 }
 
 uint64
-BfMapWriteSegment(Relation index, BfMapMeta *meta, uint32 number, BfSpool *entries)
+BfMapWriteSegment(BfBuilder *builder, uint32 number, BfSpool *entries)
 {
-	Segment segment = {.collected = entries, .layer = BfMapPlanLayer(meta, number, 0)};
+	Segment segment = {.builder = builder, .collected = entries};
+	BfIndexLayer layer = BfMapPlanLayer(BfMapSettingsOf(builder->directory)->fpr, number, 0);
 
-	BfInitSpool(&segment.sorted, Sixteenths(2));
+	BfInitSpool(&segment.sorted, Sixteenths(builder, 2));
 	if (!CountIntoCells(&segment))
 		SpreadCrowdedKeys(&segment);
-	BfMapSizeLayer(&segment.layer, PagesNeeded(&segment));
-
-	pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_TOTAL, (int64) segment.entries);
-	BfPreparePages(index, meta->used_pages, segment.layer.first_page);
-	WriteLayer(index, &segment);
-	BfMapListLayer(index, meta, &segment.layer);
+	BfMapSizeLayer(&layer, BfMapPagesNeeded(&layer, (double) segment.entries,
+											segment.squares / (double) segment.entries));
+	BfWriteLayer(builder, layer, segment.entries, Sixteenths(builder, 5), FillWindow, &segment);
 	BfEndSpool(&segment.sorted);
 	return segment.entries;
 }

@@ -226,43 +226,52 @@ BfMapFind(Page page, const BfMapPattern *pattern, uint32 low, uint32 end, const 
 	return count;
 }
 
-/* Zeros are a consistent state, but not of a page that has been written to. */
+/*
+ * Zeros are a consistent state, but not of a page that has been written to.  A page with a
+ * stamp needs no such test, as its magic number vouches for that.
+ */
 static bool
-IsWiped(Page page)
+IsWiped(const BfIndexLayer *layer, Page page)
 {
 	const PageHeaderData *header = (PageHeader) page;
 
-	return header->pd_lower == header->pd_upper && BfMapStateOf(page)->tally == 0;
+	return layer->run.stamp == 0 && header->pd_lower == header->pd_upper &&
+		   BfMapStateOf(page)->tally == 0;
 }
 
-static Buffer
+static BfPageState
 Reject(Relation index, Buffer buffer, int elevel)
 {
 	BlockNumber number = BufferGetBlockNumber(buffer);
 
 	UnlockReleaseBuffer(buffer);
 	BfReportDamage(index, elevel, psprintf("The bits of its page %u have changed.", number));
-	return InvalidBuffer;
+	return BF_PAGE_DAMAGED;
 }
 
-Buffer
-BfMapLockToRead(Relation index, BlockNumber number, BufferAccessStrategy strategy, int elevel)
+BfPageState
+BfMapLockToRead(Relation index, const BfIndexLayer *layer, BlockNumber nth,
+				BufferAccessStrategy strategy, int elevel, Buffer *buffer)
 {
-	Buffer buffer = BfLockBitPage(index, number, BUFFER_LOCK_SHARE, strategy, elevel);
+	BfPageState state =
+		BfLockLayerPage(index, layer, nth, BUFFER_LOCK_SHARE, strategy, elevel, buffer);
 	Page page;
 
-	if (!BufferIsValid(buffer))
-		return buffer;
-	page = BufferGetPage(buffer);
-	if (unlikely(IsWiped(page) || CountBits(page) != BfMapSetBits(page)))
-		return Reject(index, buffer, elevel);
-	return buffer;
+	if (state != BF_PAGE_CURRENT)
+		return state;
+	page = BufferGetPage(*buffer);
+	if (unlikely(IsWiped(layer, page) || CountBits(page) != BfMapSetBits(page)))
+		return Reject(index, *buffer, elevel);
+	return state;
 }
 
-Buffer
-BfMapLockToInsert(Relation index, BlockNumber number, int mode)
+BfPageState
+BfMapLockToInsert(Relation index, const BfIndexLayer *layer, BlockNumber nth, int mode,
+				  Buffer *buffer)
 {
-	Buffer buffer = BfLockBitPage(index, number, mode, NULL, ERROR);
+	BfPageState state = BfLockLayerPage(index, layer, nth, mode, NULL, ERROR, buffer);
 
-	return unlikely(IsWiped(BufferGetPage(buffer))) ? Reject(index, buffer, ERROR) : buffer;
+	if (unlikely(state == BF_PAGE_CURRENT && IsWiped(layer, BufferGetPage(*buffer))))
+		return Reject(index, *buffer, ERROR);
+	return state;
 }

@@ -8,7 +8,7 @@
 #define BF_MAP_SHIFT_H
 
 #include "key/key.h"
-#include "page/page.h"
+#include "page/index.h"
 
 #define BF_MAP_BYTES (BLCKSZ - BF_BITS_OFFSET)
 #define BF_MAP_BITS (8 * BF_MAP_BYTES)
@@ -111,11 +111,12 @@ extern void BfMapFinishPage(Page page);
 extern uint32 BfMapFind(Page page, const BfMapPattern *pattern, uint32 low, uint32 end,
 						const BfMapOffsets *among, BfMapOffsets *found);
 
-/* BfLockBitPage() for a reader.  A page that has lost or gained bits is damaged too. */
-extern Buffer BfMapLockToRead(Relation index, BlockNumber number, BufferAccessStrategy strategy,
-							  int elevel);
+/* BfLockLayerPage() for a reader.  A page that has lost or gained bits is damaged too. */
+extern BfPageState BfMapLockToRead(Relation index, const BfIndexLayer *layer, BlockNumber nth,
+								   BufferAccessStrategy strategy, int elevel, Buffer *buffer);
 
 /* Counts no bits.  It reports just the damage that an insert would hide from readers. */
-extern Buffer BfMapLockToInsert(Relation index, BlockNumber number, int mode);
+extern BfPageState BfMapLockToInsert(Relation index, const BfIndexLayer *layer, BlockNumber nth,
+									 int mode, Buffer *buffer);
 
 #endif

@@ -5,7 +5,7 @@
  * A class lists only operators.  Keys are hashed as the type's default hash operator
  * class says, so an equality that is not of that class's family would lose rows.
  */
-#include "map/am.h"
+#include "map/map.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_amop.h"

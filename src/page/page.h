@@ -8,7 +8,6 @@
 #include "compat.h"
 
 #include "access/genam.h"
-#include "storage/buffile.h"
 #include "storage/bufmgr.h"
 #include "utils/memdebug.h"
 #include "utils/rel.h"
@@ -200,12 +199,20 @@ typedef struct BfRun
 typedef enum BfPageState
 {
 	BF_PAGE_CURRENT,
-	BF_PAGE_EMPTY, /* the run has not written it yet, so its bits mean nothing */
-	BF_PAGE_REUSED /* a later run has it: the caller's copy of the metapage is outdated */
+	BF_PAGE_EMPTY,  /* the run has not written it yet, so its bits mean nothing */
+	BF_PAGE_REUSED, /* a later run has it: the caller's copy of the metapage is outdated */
+	BF_PAGE_DAMAGED /* as was reported below ERROR; never from BfCheckStamp() */
 } BfPageState;
 
 /* A step takes about a millisecond, which is how long it keeps other writers waiting. */
 #define BF_PAGES_PER_STEP 32
+
+/* Each layer costs every probe a page, so a chain grows faster while the waste is small. */
+static inline uint64
+BfNextCapacity(uint64 capacity)
+{
+	return Max(2 * capacity, Min(8 * capacity, 2000000));
+}
 
 /* The lowest gap of this size, which may reach past the end of the file.  Sorts "taken". */
 extern BlockNumber BfFindRoom(BfRun *taken, int count, BlockNumber pages);
@@ -243,144 +250,5 @@ BfCheckStamp(Relation relation, Page page, uint64 stamp)
 		return BF_PAGE_CURRENT;
 	return found < stamp ? BF_PAGE_EMPTY : BF_PAGE_REUSED;
 }
-
-/*
- * layer.c: A blocked layer that lies in a run of bit pages.
- */
-
-/* On disk, in a metapage. */
-typedef struct BfPagedLayer
-{
-	uint64 capacity;
-	BlockNumber first_page;
-	uint32 blocks;  /* fills whole pages */
-	uint32 full_at; /* set bits in a page that call for the next layer */
-	uint8 block_shift;
-	uint8 hashes;
-	uint16 unused;
-} BfPagedLayer;
-
-/* The nth layer of a chain at this rate.  False if it would be too large. */
-extern bool BfPlanPagedLayer(BfPagedLayer *layer, BlockNumber first_page, uint64 capacity,
-							 double fpr, int nth);
-
-/* How many keys the layer after one of this capacity is to hold. */
-extern uint64 BfNextCapacity(uint64 capacity);
-
-/* Sets a key's bits in the page that BfPlaceOf() names.  Returns whether any was clear. */
-extern bool BfAddToPage(BfPageChange *change, const BfPagedLayer *layer, uint64 hash);
-
-/* A damaged page is an error, or with "damaged" a warning that sets it and counts as "maybe". */
-extern bool BfLayersMayContain(Relation relation, const BfPagedLayer *layers, int count,
-							   uint64 hash, bool *damaged);
-
-/*
- * Counts the bits of every "stride"th page into layer->set, scaled to the whole.
- * If the layer has data they are copied too, and the stride must be 1.  Returns
- * false after reporting damage at an "elevel" below ERROR.
- */
-extern bool BfReadLayer(Relation relation, const BfPagedLayer *stored, BfLayer *layer,
-						BlockNumber stride, int elevel);
-
-static inline uint32
-BfBlocksPerPage(int block_shift)
-{
-	return (BLCKSZ - BF_BITS_OFFSET) >> (block_shift - 3);
-}
-
-static inline BlockNumber
-BfLayerPages(const BfPagedLayer *layer)
-{
-	return layer->blocks / BfBlocksPerPage(layer->block_shift);
-}
-
-static inline BlockNumber
-BfLayerEnd(const BfPagedLayer *layer)
-{
-	return layer->first_page + BfLayerPages(layer);
-}
-
-static inline size_t
-BfBitBytesPerPage(const BfPagedLayer *layer)
-{
-	return (size_t) BfBlocksPerPage(layer->block_shift) << (layer->block_shift - 3);
-}
-
-/* The layer's shape for the core, without data. */
-static inline BfLayer
-BfShapeOf(const BfPagedLayer *layer)
-{
-	return (BfLayer){.blocks = layer->blocks,
-					 .block_shift = layer->block_shift,
-					 .hashes = layer->hashes,
-					 .capacity = layer->capacity};
-}
-
-/* Where a hash's block lies. */
-typedef struct BfPlace
-{
-	BlockNumber page;
-	uint32 offset; /* from the start of the page */
-} BfPlace;
-
-static inline BfPlace
-BfPlaceOf(const BfPagedLayer *layer, uint64 hash)
-{
-	BfLayer shape = BfShapeOf(layer);
-	uint32 block = BfBlockOf(&shape, hash);
-	uint32 per_page = BfBlocksPerPage(layer->block_shift);
-
-	return (BfPlace){layer->first_page + block / per_page,
-					 BF_BITS_OFFSET + block % per_page * BfBlockBytes(&shape)};
-}
-
-/* That block as a layer of its own, for the kernels. */
-static inline BfLayer
-BfBlockAt(const BfPagedLayer *layer, Page page, BfPlace place)
-{
-	return (BfLayer){.data = (uint8 *) page + place.offset,
-					 .blocks = 1,
-					 .block_shift = layer->block_shift,
-					 .hashes = layer->hashes};
-}
-
-/*
- * spool.c: Holds a build's hashes until their number, and so the filter's size, is known.
- */
-
-/* Spilled hashes go to one of 2^n files, by their top bits. */
-#define BF_SPOOL_FILE_BITS 5
-
-typedef struct BfSpool
-{
-	uint64 total;
-	uint64 *hashes;
-	size_t count;
-	size_t room;
-	size_t most_room;
-	BufFile *files[1 << BF_SPOOL_FILE_BITS];
-} BfSpool;
-
-typedef void (*BfSpoolReader)(void *argument, const uint64 *hashes, size_t count);
-
-extern void BfInitSpool(BfSpool *spool, size_t memory);
-extern void BfSpoolAdd(BfSpool *spool, uint64 hash);
-
-/*
- * Passes on every hash that, as a fraction of 2^64, lies between "low" and
- * "high", and some others.  Nothing may be added afterwards.
- */
-extern void BfSpoolRead(BfSpool *spool, double low, double high, BfSpoolReader reader,
-						void *argument);
-
-extern void BfEndSpool(BfSpool *spool);
-
-/*
- * vacuum.c: The vacuum callbacks of an index of bits, each of which may belong to many rows.
- */
-
-extern IndexBulkDeleteResult *BfBulkDelete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
-										   IndexBulkDeleteCallback callback, void *callback_state);
-extern IndexBulkDeleteResult *BfVacuumCleanup(IndexVacuumInfo *info, IndexBulkDeleteResult *stats);
 
 #endif

@@ -1,11 +1,11 @@
 /*
  * spool.c
- *	  Holds a build's hashes until their number, and so the filter's size, is known.
+ *	  Holds hashes until their number, and so the layer's size, is known.
  *
  * A layer's pages are in the order of their hashes.  So when the filter is
  * written one range of pages at a time, each range reads only a few files.
  */
-#include "page/page.h"
+#include "page/index.h"
 
 #include "miscadmin.h"
 
@@ -19,6 +19,7 @@ BfInitSpool(BfSpool *spool, size_t memory)
 	spool->hashes = palloc(spool->room * sizeof(uint64));
 }
 
+/* Empties the memory into the files. */
 static void
 Spill(BfSpool *spool)
 {

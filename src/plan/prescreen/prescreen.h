@@ -61,7 +61,7 @@ typedef struct BfIndexProbe
 {
 	Relation index;
 	bool unusable; /* the answer is then always "maybe" */
-	bool meta_is_read;
+	const struct BfDirectory *directory;
 	int columns;
 	uint64 absent_keys;
 	BfFilter *copy; /* of the index, once it has been probed often */
