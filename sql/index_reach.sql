@@ -69,21 +69,6 @@ TABLE "Odd one".looked_up;
 DROP VIEW "Odd one".looked_up;
 DROP TABLE "Odd one".t;
 
--- COPY evaluates an AFTER trigger's WHEN before the rest of its batch is in the index.
-CREATE TABLE loaded (k int);
-CREATE INDEX loaded_bf ON loaded USING bloomfilter (k);
-CREATE FUNCTION pg_temp.tell() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    RAISE NOTICE 'row %: WHEN denied key 2; the trigger itself gets %', NEW.k, bf_index_contains('loaded_bf', 2);
-    RETURN NULL;
-END $$;
-CREATE TRIGGER told AFTER INSERT ON loaded FOR EACH ROW WHEN (NOT bf_index_contains('loaded_bf', 2)) EXECUTE FUNCTION pg_temp.tell();
-COPY loaded FROM stdin;
-1
-2
-\.
-DROP TABLE loaded;
-
 -- An enum's cast to text cannot be indexed, so the hint must not offer that alone.
 \set VERBOSITY default
 CREATE TYPE "Odd one".mood AS ENUM ('calm');

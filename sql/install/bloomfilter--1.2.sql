@@ -870,6 +870,16 @@ CREATE FUNCTION bloommap_stat(
 COMMENT ON FUNCTION bloommap_stat(pg_catalog.regclass) IS
     'samples a bloommap index for bf_stat_indexes';
 
+CREATE FUNCTION bf_map_candidates(
+    OUT index pg_catalog.regclass, OUT table_name pg_catalog.regclass, OUT method pg_catalog.text,
+    OUT bytes bigint, OUT estimated_bytes bigint, OUT scans bigint,
+    OUT loses pg_catalog.text, OUT command pg_catalog.text
+)
+    RETURNS SETOF pg_catalog.record AS 'MODULE_PATHNAME'
+    LANGUAGE c VOLATILE PARALLEL UNSAFE ROWS 100;
+COMMENT ON FUNCTION bf_map_candidates() IS
+    'the indexes that a bloommap could replace at half the size or less';
+
 CREATE FUNCTION bloomfilter_probe_counts(
     index pg_catalog.regclass, OUT probes bigint, OUT absent bigint
 )

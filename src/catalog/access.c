@@ -55,8 +55,8 @@ MaySelectIndexedColumns(Relation index)
 }
 
 /* Does this server have its pages, and may this process read them? */
-static bool
-HasReadablePages(Relation relation)
+bool
+BfHasReadablePages(Relation relation)
 {
 	return !RELATION_IS_OTHER_TEMP(relation) &&
 		   (RelationIsPermanent(relation) || !RecoveryInProgress());
@@ -69,7 +69,7 @@ BfCheckReadable(Relation relation)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot access temporary relation \"%s\" of another session",
 					   RelationGetRelationName(relation)));
-	if (!HasReadablePages(relation))
+	if (!BfHasReadablePages(relation))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot access unlogged relation \"%s\" during recovery",
 					   RelationGetRelationName(relation)));
@@ -209,8 +209,8 @@ BfOpenUnlessBusy(Oid id)
 }
 
 /* Whether the current user may ask this index or shared filter about keys. */
-static bool
-MayProbe(Relation relation)
+bool
+BfMayProbe(Relation relation)
 {
 	Oid table = relation->rd_index ? relation->rd_index->indrelid : RelationGetRelid(relation);
 
@@ -227,7 +227,7 @@ MayWatch(Relation relation)
 	Relation parent;
 	bool may;
 
-	if (has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS) || MayProbe(relation))
+	if (has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS) || BfMayProbe(relation))
 		return true;
 	if (relation->rd_index == NULL || !relation->rd_rel->relispartition)
 		return false;
@@ -243,7 +243,7 @@ BfOpenToWatch(Oid id)
 {
 	Relation relation = BfOpenUnlessBusy(id);
 
-	if (relation == NULL || (HasReadablePages(relation) && MayWatch(relation)))
+	if (relation == NULL || (BfHasReadablePages(relation) && MayWatch(relation)))
 		return relation;
 	relation_close(relation, AccessShareLock);
 	return NULL;

@@ -86,6 +86,10 @@ extern Relation BfNextLeaf(FunctionCallInfo fcinfo, BfMethod method);
 /* Raises an error for another session's temporary relation, or an unlogged one on a standby. */
 extern void BfCheckReadable(Relation relation);
 
+/* The same test, and those of privileges in BfOpenIndexAsUser(), with no error. */
+extern bool BfHasReadablePages(Relation relation);
+extern bool BfMayProbe(Relation relation);
+
 /* With AccessShareLock; NULL if it is gone, or getting that would mean waiting. */
 extern Relation BfOpenUnlessBusy(Oid id);
 
