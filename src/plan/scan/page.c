@@ -48,54 +48,89 @@ BfRowsInTable(const BfPageRows *rows)
 	return (double) heap->rs_nblocks * heap->rs_ntuples;
 }
 
-/* A constant "width" gets a loop of its own; 0 stands for any. */
+/* What it takes to step over a column.  pg_attribute's rows are too wide to read for each row. */
+typedef struct ColumnLayout
+{
+	int16 length;
+	uint16 alignment;
+} ColumnLayout;
+
+/*
+ * Where a column's value starts in a row's data, given that it has one.  This is the slow case
+ * of nocachegetattr(), which takes several times as long.
+ */
+static inline uintptr_t
+OffsetOf(HeapTupleHeader row, const ColumnLayout *layouts, AttrNumber column)
+{
+	const char *data = (const char *) row + row->t_hoff;
+	const bool has_nulls = row->t_infomask & HEAP_HASNULL;
+	uintptr_t offset = 0;
+
+	for (int i = 0;; i++)
+	{
+		if (has_nulls && att_isnull(i, row->t_bits))
+			continue;
+		if (layouts[i].length != -1 || !VARATT_NOT_PAD_BYTE(data + offset))
+			offset = TYPEALIGN(layouts[i].alignment, offset);
+		if (i == column - 1)
+			return offset;
+		offset = att_addlength_pointer(offset, layouts[i].length, data + offset);
+	}
+}
+
+/* Inlined, so that constants for "by_value" and "length" get a loop of their own. */
 static pg_attribute_always_inline void
-ReadColumn(const BfPageRows *rows, AttrNumber column, int width, Datum *values, bool *nulls)
+ReadColumn(const BfPageRows *rows, AttrNumber column, const ColumnLayout *layouts, bool by_value,
+		   int length, Datum *values, bool *nulls)
 {
 	const HeapScanDescData *heap = (const HeapScanDescData *) rows->scan;
 	TupleDesc descriptor = RelationGetDescr(rows->scan->rs_rd);
 	Page page = BufferGetPage(heap->rs_cbuf);
-	const int offset = TupleDescCompactAttr(descriptor, column - 1)->attcacheoff;
+	const int usual_offset = TupleDescCompactAttr(descriptor, column - 1)->attcacheoff;
 	const int count = rows->count;
 
 	for (int i = 0; i < count; i++)
 	{
 		ItemId item = PageGetItemId(page, heap->rs_vistuples[rows->places[i]]);
 		HeapTupleHeader row = (HeapTupleHeader) PageGetItem(page, item);
+		const char *data = (const char *) row + row->t_hoff;
+		const bool has_nulls = row->t_infomask & HEAP_HASNULL;
 
-		if (width > 0 &&
-			likely(!(row->t_infomask & HEAP_HASNULL) && HeapTupleHeaderGetNatts(row) >= column))
+		nulls[i] = false;
+		if (unlikely(HeapTupleHeaderGetNatts(row) < column))
+			values[i] = getmissingattr(descriptor, column, &nulls[i]);
+		else if (likely(!has_nulls && usual_offset >= 0))
+			values[i] = fetch_att(data + usual_offset, by_value, length);
+		else if (has_nulls && att_isnull(column - 1, row->t_bits))
 		{
-			values[i] = fetch_att((char *) row + row->t_hoff + offset, true, width);
-			nulls[i] = false;
+			values[i] = (Datum) 0;
+			nulls[i] = true;
 		}
 		else
-		{
-			HeapTupleData tuple = {.t_len = ItemIdGetLength(item), .t_data = row};
-
-			values[i] = heap_getattr(&tuple, column, descriptor, &nulls[i]);
-		}
+			values[i] = fetch_att(data + OffsetOf(row, layouts, column), by_value, length);
 	}
 }
 
 /*
- * Reads one column of the listed rows.  The values point into the page, and need only the
- * scan's pin.
+ * Reads one column of the listed rows, as heap_getattr() would.  The values point into the
+ * page, and need only the scan's pin.
  */
 void
 BfReadColumn(const BfPageRows *rows, AttrNumber column, Datum *values, bool *nulls)
 {
 	TupleDesc descriptor = RelationGetDescr(rows->scan->rs_rd);
-	const FormData_pg_attribute *attribute = TupleDescAttr(descriptor, column - 1);
-	bool in_fixed_place =
-		attribute->attbyval && TupleDescCompactAttr(descriptor, column - 1)->attcacheoff >= 0;
+	const FormData_pg_attribute *wanted = TupleDescAttr(descriptor, column - 1);
+	ColumnLayout layouts[MaxHeapAttributeNumber];
 
-	if (in_fixed_place && attribute->attlen == sizeof(int32))
-		ReadColumn(rows, column, sizeof(int32), values, nulls);
-	else if (in_fixed_place && attribute->attlen == sizeof(Datum))
-		ReadColumn(rows, column, sizeof(Datum), values, nulls);
+	for (int i = 0; i < column; i++)
+		layouts[i] = (ColumnLayout){TupleDescAttr(descriptor, i)->attlen,
+									att_align_nominal(1, TupleDescAttr(descriptor, i)->attalign)};
+	if (wanted->attbyval && wanted->attlen == sizeof(int32))
+		ReadColumn(rows, column, layouts, true, sizeof(int32), values, nulls);
+	else if (wanted->attbyval && wanted->attlen == sizeof(Datum))
+		ReadColumn(rows, column, layouts, true, sizeof(Datum), values, nulls);
 	else
-		ReadColumn(rows, column, 0, values, nulls);
+		ReadColumn(rows, column, layouts, wanted->attbyval, wanted->attlen, values, nulls);
 }
 
 /* Drops the rows whose flag is false, with no branch to mispredict. */

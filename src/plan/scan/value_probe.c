@@ -145,15 +145,29 @@ HashOtherKey(BfEncoder *encoder, const BfFilter *filter, Datum key, BfHash *hash
 	return true;
 }
 
-/*
- * Drops the rows for which the condition is not true.  Returns false if it had to leave them
- * all.
- */
+/* Hashes integer keys without a call for each.  Returns false for keys of any other type. */
+static bool
+HashIntegers(BfSource source, const BfFilter *filter, const Datum *keys, int count, BfHash *hashes)
+{
+	int64 integers[BF_PAGE_ROWS];
+
+	/* The Datum of a NULL is 0, which must not be taken for a pointer. */
+	if (filter->key_type.key_class != BF_CLASS_EXACT_NUMBER || !FLOAT8PASSBYVAL ||
+		(source != BF_SOURCE_INT8 && source != BF_SOURCE_INT4) || count <= 0)
+		return false;
+	for (int i = 0; i < count; i++)
+		integers[i] = source == BF_SOURCE_INT8 ? DatumGetInt64(keys[i]) : DatumGetInt32(keys[i]);
+	BfHashIntegers(filter->kind->hash, integers, count, hashes);
+	return true;
+}
+
+/* Drops the rows for which the condition is not true, or returns false and drops none. */
 static bool
 TestRows(BfValueProbe *probe, const BfFilter *filter, BfPageRows *rows)
 {
 	const uint8 by_probe = BF_ANSWER_COUNT;
 	const BfHashFunction function = filter->kind->hash;
+	const BfCondition condition = probe->condition;
 	const int count = rows->count;
 	Datum keys[BF_PAGE_ROWS];
 	bool nulls[BF_PAGE_ROWS];
@@ -161,26 +175,31 @@ TestRows(BfValueProbe *probe, const BfFilter *filter, BfPageRows *rows)
 	uint8 answers[BF_PAGE_ROWS];
 	bool keep[BF_PAGE_ROWS];
 
+	/* The compiler vectorises the loops over flags only if it reads them as bytes. */
 	BfReadColumn(rows, probe->column, keys, nulls);
-	memset(answers, by_probe, count);
 	for (int i = 0; i < count; i++)
-	{
-		if (likely(!nulls[i] && BfHashCommonKey(&probe->encoder, keys[i], &filter->key_type,
-												function, &hashes[i])))
-			continue;
-		hashes[i] = (BfHash){0, 0};
-		if (nulls[i])
-			answers[i] = BF_ANSWER_NULL;
-		else if (!HashOtherKey(&probe->encoder, filter, keys[i], &hashes[i], &answers[i]))
-			return false;
-	}
+		answers[i] = ((const uint8 *) nulls)[i] ? BF_ANSWER_NULL : by_probe;
+	if (!HashIntegers(probe->encoder.source, filter, keys, count, hashes))
+		for (int i = 0; i < count; i++)
+		{
+			if (likely(!nulls[i] && BfHashCommonKey(&probe->encoder, keys[i], &filter->key_type,
+													function, &hashes[i])))
+				continue;
+			hashes[i] = (BfHash){0, 0};
+			if (!nulls[i] &&
+				!HashOtherKey(&probe->encoder, filter, keys[i], &hashes[i], &answers[i]))
+				return false;
+		}
 
 	BfContainsBatch(filter, hashes, count, keep);
 	for (int i = 0; i < count; i++)
 	{
-		StaticAssertStmt(BF_ANSWER_ABSENT == false && BF_ANSWER_MAYBE == true,
-						 "a probe's result is its answer");
-		keep[i] = probe->condition.passes[answers[i] == by_probe ? keep[i] : answers[i]];
+		uint8 found = ((const uint8 *) keep)[i] ? BF_ANSWER_MAYBE : BF_ANSWER_ABSENT;
+		uint8 answer = answers[i] == by_probe ? found : answers[i];
+
+		keep[i] = ((answer == BF_ANSWER_MAYBE) & condition.passes[BF_ANSWER_MAYBE]) |
+				  ((answer == BF_ANSWER_ABSENT) & condition.passes[BF_ANSWER_ABSENT]) |
+				  ((answer == BF_ANSWER_NULL) & condition.passes[BF_ANSWER_NULL]);
 	}
 	BfKeepRows(rows, keep);
 	probe->backoff.useful += count - rows->count;
