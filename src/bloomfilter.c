@@ -13,6 +13,7 @@
 #include "optimizer/paths.h"
 #include "optimizer/planner.h"
 
+#include "aggregate/aggregate.h"
 #include "catalog/catalog.h"
 #include "core/kernel.h"
 #include "live/live.h"
@@ -90,6 +91,8 @@ StartExecutor(QueryDesc *query, int eflags)
 {
 	uint64 builds_before = bf_builds_begun;
 
+	if (query->plannedstmt->parallelModeNeeded)
+		BfExpectWorkerFiles();
 	BfStartWithForecast(query, eflags,
 						previous_executor_start ? previous_executor_start : standard_ExecutorStart);
 	if (bf_builds_begun != builds_before && bf_enable_join_filter)
@@ -160,6 +163,7 @@ _PG_init(void)
 	BfLiveDefineOptions();
 
 	BfListenForMethodChanges();
+	RegisterXactCallback(BfRemoveWorkerFiles, NULL);
 	BfListenForChanges();
 	RegisterXactCallback(BfRenewBeforeCommit, NULL);
 	BfInitShared();

@@ -6,9 +6,9 @@
 
 #include "miscadmin.h"
 
+#include "aggregate/builder.h"
 #include "key/key.h"
 #include "value/value.h"
-#include "aggregate/partial.h"
 
 enum TransitionArgument
 {
@@ -21,6 +21,14 @@ enum TransitionArgument
 
 #define STATE_ARGUMENT(n) (PG_ARGISNULL(n) ? NULL : (void *) PG_GETARG_POINTER(n))
 
+/* The fn_extra of the transition function, and without an encoder that of the combine function. */
+typedef struct CallSite
+{
+	BfEncoder encoder;
+	BfSpill spill;
+} CallSite;
+
+/* Where the state of the current group belongs. */
 static MemoryContext
 AggregateContext(FunctionCallInfo fcinfo)
 {
@@ -65,6 +73,7 @@ ReportBadParameters(bool is_null)
 			errhint("Pass constants, or columns that the query groups by."));
 }
 
+/* BfParseKind(), but quick if the name is just that of the kind that the last row had. */
 static inline const BfKind *
 ReadKind(Datum argument, const BfKind *likely_kind)
 {
@@ -77,6 +86,7 @@ ReadKind(Datum argument, const BfKind *likely_kind)
 	return BfParseKind(name);
 }
 
+/* The arguments after the key, with defaults for those that this variant of bf_agg() lacks. */
 static pg_attribute_always_inline BfBuildParameters
 ReadParameters(FunctionCallInfo fcinfo, const BfKind *likely_kind)
 {
@@ -106,33 +116,43 @@ CheckSameParameters(const BfBuildParameters *a, const BfBuildParameters *b)
 		ReportBadParameters(false);
 }
 
+/* The caller is an AggState or a WindowAggState, once AggCheckCallContext() has said so. */
+static CallSite *
+NewCallSite(FunctionCallInfo fcinfo)
+{
+	CallSite *site = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(CallSite));
+
+	AggregateContext(fcinfo);
+	site->spill.estate = ((PlanState *) fcinfo->context)->state;
+	return site;
+}
+
+/* Returns the builder for a group's first row. */
 static pg_noinline BfBuilder *
 StartGroup(FunctionCallInfo fcinfo)
 {
-	BfBuildParameters parameters = ReadParameters(fcinfo, &bf_blocked);
+	CallSite *site = fcinfo->flinfo->fn_extra;
+	BfBuildParameters parameters;
 
-	return BfNewBuilder(&parameters, AggregateContext(fcinfo));
+	if (site == NULL)
+	{
+		site = NewCallSite(fcinfo);
+		fcinfo->fncollation = BfAggregateKeyCollation(fcinfo);
+		BfInitArgumentEncoder(&site->encoder, fcinfo, ARG_KEY, false);
+		fcinfo->flinfo->fn_extra = site;
+	}
+	parameters = ReadParameters(fcinfo, &bf_blocked);
+	return BfNewBuilder(&parameters, &site->spill, AggregateContext(fcinfo));
 }
 
-static pg_noinline BfEncoder *
-StartCallSite(FunctionCallInfo fcinfo)
-{
-	BfEncoder *encoder = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(BfEncoder));
-
-	fcinfo->fncollation = BfAggregateKeyCollation(fcinfo);
-	BfInitArgumentEncoder(encoder, fcinfo, ARG_KEY, false);
-	fcinfo->flinfo->fn_extra = encoder;
-	return encoder;
-}
-
+/* The transition function, but for integers in a large group. */
 static pg_noinline Datum
 AddAnyKey(FunctionCallInfo fcinfo)
 {
-	BfEncoder *encoder =
-		likely(fcinfo->flinfo->fn_extra) ? fcinfo->flinfo->fn_extra : StartCallSite(fcinfo);
 	BfBuilder *builder = unlikely(PG_ARGISNULL(ARG_STATE))
 							 ? StartGroup(fcinfo)
 							 : (BfBuilder *) PG_GETARG_POINTER(ARG_STATE);
+	BfEncoder *encoder = &((CallSite *) fcinfo->flinfo->fn_extra)->encoder;
 	BfBuildParameters parameters = ReadParameters(fcinfo, builder->parameters.kind);
 	BfHash hash;
 
@@ -154,21 +174,22 @@ BF_FUNCTION(bloomfilter_agg_transition);
 Datum
 bloomfilter_agg_transition(PG_FUNCTION_ARGS)
 {
-	const BfEncoder *encoder = fcinfo->flinfo->fn_extra;
+	const CallSite *site = fcinfo->flinfo->fn_extra;
 	BfBuilder *builder = STATE_ARGUMENT(ARG_STATE);
 	BfBuildParameters parameters;
 
-	if (builder == NULL || builder->integers == NULL || encoder == NULL || PG_ARGISNULL(ARG_KEY) ||
-		(encoder->source != BF_SOURCE_INT8 && encoder->source != BF_SOURCE_INT4))
+	if (builder == NULL || builder->integers == NULL || PG_ARGISNULL(ARG_KEY) ||
+		(site->encoder.source != BF_SOURCE_INT8 && site->encoder.source != BF_SOURCE_INT4))
 		return AddAnyKey(fcinfo);
 
 	parameters = ReadParameters(fcinfo, builder->parameters.kind);
 	CheckSameParameters(&parameters, &builder->parameters);
-	BfBuilderAddInteger(builder, encoder->source == BF_SOURCE_INT8 ? PG_GETARG_INT64(ARG_KEY)
-																   : PG_GETARG_INT32(ARG_KEY));
+	BfBuilderAddInteger(builder, site->encoder.source == BF_SOURCE_INT8 ? PG_GETARG_INT64(ARG_KEY)
+																		: PG_GETARG_INT32(ARG_KEY));
 	PG_RETURN_POINTER(builder);
 }
 
+/* The second argument is a BfPartial, as it always comes from the deserial function. */
 BF_FUNCTION(bloomfilter_agg_combine);
 Datum
 bloomfilter_agg_combine(PG_FUNCTION_ARGS)
@@ -178,8 +199,11 @@ bloomfilter_agg_combine(PG_FUNCTION_ARGS)
 
 	if (other == NULL)
 		return ReturnState(fcinfo, builder);
+	if (fcinfo->flinfo->fn_extra == NULL)
+		fcinfo->flinfo->fn_extra = NewCallSite(fcinfo);
 	if (builder == NULL)
-		builder = BfNewBuilder(&other->parameters, AggregateContext(fcinfo));
+		builder = BfNewBuilder(&other->parameters, &((CallSite *) fcinfo->flinfo->fn_extra)->spill,
+							   AggregateContext(fcinfo));
 	CheckSameParameters(&builder->parameters, &other->parameters);
 
 	if (builder->key_type.key_class == BF_CLASS_NONE)
@@ -198,7 +222,11 @@ BF_FUNCTION(bloomfilter_agg_serialize);
 Datum
 bloomfilter_agg_serialize(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BYTEA_P(BfWritePartial((BfBuilder *) PG_GETARG_POINTER(0)));
+	/* Another extension may call this from an aggregate of its own, to ship the state elsewhere. */
+	bool in_split_plan = AggCheckCallContext(fcinfo, NULL) == AGG_CONTEXT_AGGREGATE &&
+						 DO_AGGSPLIT_SERIALIZE(((AggState *) fcinfo->context)->aggsplit);
+
+	PG_RETURN_BYTEA_P(BfWritePartial((BfBuilder *) PG_GETARG_POINTER(0), in_split_plan));
 }
 
 BF_FUNCTION(bloomfilter_agg_deserialize);

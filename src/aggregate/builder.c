@@ -6,30 +6,13 @@
 
 #include "miscadmin.h"
 
-#include "value/value.h"
-
 #define FIRST_PENDING_ROOM 4
-#define MAX_DISTINCT_KEYS 50000000
 
 /* A filter is allocated once the pending hashes take this fraction of its size. */
 #define PENDING_SHARE 8
 
-static bool
-IsStatic(const BfBuilder *builder)
-{
-	return builder->parameters.kind == &bf_static;
-}
-
-/* A scalable filter's first layer must fit the keys too, so it is sized last as well. */
-static bool
-SizesItself(const BfBuilder *builder)
-{
-	return !builder->parameters.has_capacity || builder->parameters.kind->grows ||
-		   IsStatic(builder);
-}
-
 BfBuilder *
-BfNewBuilder(const BfBuildParameters *parameters, MemoryContext context)
+BfNewBuilder(const BfBuildParameters *parameters, BfSpill *spill, MemoryContext context)
 {
 	BfBuilder *builder = MemoryContextAllocZero(context, sizeof(BfBuilder));
 	BfFilter plan;
@@ -38,54 +21,38 @@ BfNewBuilder(const BfBuildParameters *parameters, MemoryContext context)
 				  parameters->fpr);
 	builder->parameters = *parameters;
 	builder->context = context;
-	builder->set.wide = parameters->kind->wide_hash;
+
+	/* A scalable filter's first layer must fit the keys too, so it is sized last as well. */
+	builder->sizes_itself =
+		!parameters->has_capacity || parameters->kind->grows || parameters->kind == &bf_static;
+	BfInitHashList(&builder->list, parameters->kind, spill, context);
 	builder->pending_room = FIRST_PENDING_ROOM;
 	builder->pending = MemoryContextAlloc(context, builder->pending_room * sizeof(BfHash));
 	builder->pending_limit =
-		SizesItself(builder) ? BF_BATCH : BfStoredSize(&plan) / PENDING_SHARE / sizeof(BfHash);
+		builder->sizes_itself ? BF_BATCH : BfStoredSize(&plan) / PENDING_SHARE / sizeof(BfHash);
 	return builder;
 }
 
+/* An empty filter of the builder's kind and rate, in the current memory context. */
 static void
 NewFilter(const BfBuilder *builder, BfFilter *filter, int64 capacity)
 {
-	BfPlanChecked(filter, builder->parameters.kind, capacity, builder->parameters.fpr);
+	const BfKind *kind = builder->parameters.kind;
+	double fpr = builder->parameters.fpr;
+
+	/* BfNewBuilder() has checked a capacity that was given. */
+	if (!BfPlanFilter(filter, kind, capacity, fpr))
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("bf_agg got %lld distinct keys, but a %s filter at fpr %g holds at most %llu",
+				   (long long) capacity, kind->name, fpr,
+				   (unsigned long long) BfMaxCapacity(BfPlanFilter, kind, fpr)),
+			errhint("Raise fpr, or split the keys among several filters."));
 	BfAllocate(filter);
 	filter->key_type = builder->key_type;
 }
 
-static void
-CheckDistinct(const BfBuilder *builder)
-{
-	uint64 limit = IsStatic(builder) ? Max(builder->parameters.capacity, MAX_DISTINCT_KEYS)
-									 : MAX_DISTINCT_KEYS;
-
-	if (builder->set.distinct + builder->list.distinct > limit)
-		ereport(
-			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("bf_agg cannot size a filter for more than %llu distinct keys",
-				   (unsigned long long) limit),
-			IsStatic(builder)
-				? errhint(
-					  "Give a larger capacity, which lifts the limit and does not change the size.")
-				: errhint("Give a capacity, as in bf_agg(key, capacity), and a kind other than "
-						  "scalable."));
-}
-
-/* For a builder that sizes itself. */
-static void
-Collect(BfBuilder *builder, const BfHash *hashes, const uint8 *times, size_t count)
-{
-	MemoryContext caller = MemoryContextSwitchTo(builder->context);
-
-	if (IsStatic(builder))
-		BfHashListAppend(&builder->list, hashes, count);
-	else
-		BfHashSetInsert(&builder->set, hashes, times, count);
-	MemoryContextSwitchTo(caller);
-	CheckDistinct(builder);
-}
-
+/* For a builder that does not size itself. */
 static void
 EnsureFilter(BfBuilder *builder)
 {
@@ -101,15 +68,24 @@ EnsureFilter(BfBuilder *builder)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Moves hashes to the filter, or at most BF_BATCH of them to the list. */
 static void
 Drain(BfBuilder *builder, const BfHash *hashes, size_t count)
 {
-	if (SizesItself(builder))
-		Collect(builder, hashes, NULL, count);
-	else
+	uint64 firsts[BF_BATCH];
+
+	if (!builder->sizes_itself)
 	{
 		EnsureFilter(builder);
 		BfAddHashes(builder->filter, hashes, count);
+	}
+	else if (builder->parameters.kind->wide_hash)
+		BfAppendHashes(&builder->list, hashes, count);
+	else
+	{
+		for (size_t i = 0; i < count; i++)
+			firsts[i] = hashes[i].first;
+		BfAppendHashes(&builder->list, firsts, count);
 	}
 }
 
@@ -131,6 +107,7 @@ BfBuilderHashIntegers(BfBuilder *builder)
 	builder->integer_count = 0;
 }
 
+/* Doubles the room for pending hashes up to their limit, and from then on drains them. */
 void
 BfBuilderMakeRoom(BfBuilder *builder)
 {
@@ -158,86 +135,67 @@ BfBuilderUnite(BfBuilder *builder, const BfFilter *filter)
 }
 
 void
-BfBuilderExpect(BfBuilder *builder, size_t count)
-{
-	MemoryContext caller = MemoryContextSwitchTo(builder->context);
-
-	if (SizesItself(builder) && !IsStatic(builder))
-		BfHashSetReserve(&builder->set, count);
-	MemoryContextSwitchTo(caller);
-}
-
-void
-BfBuilderAddBatch(BfBuilder *builder, const BfHash *hashes, const uint8 *times, size_t count)
-{
-	CHECK_FOR_INTERRUPTS();
-	if (SizesItself(builder))
-		Collect(builder, hashes, times, count);
-	else
-		for (size_t i = 0; i < count; i++)
-			BfBuilderAdd(builder, hashes[i]);
-}
-
-void
 BfBuilderSettle(BfBuilder *builder)
 {
 	if (builder->integer_count > 0)
 		BfBuilderHashIntegers(builder);
-	if (SizesItself(builder) || builder->filter)
+	if (builder->sizes_itself || builder->filter)
 		DrainPending(builder);
-	BfHashListCompact(&builder->list);
-	CheckDistinct(builder);
 }
 
+/* A BfHashVisitor.  A duplicate changes no bit, and in a counting filter it is meant to count. */
 static void
-FillFromSet(BfFilter *filter, const BfHashSet *set)
+AddToFilter(void *argument, const uint64 *words, size_t count)
 {
-	BfHash hashes[BF_BATCH];
-	uint8 times[BF_BATCH];
-	size_t position = 0;
-	size_t count;
+	BfFilter *filter = argument;
+	BfHash hashes[BF_BATCH] = {0};
 
-	while ((count = BfHashSetNext(set, &position, hashes, times)) > 0)
+	if (filter->kind->wide_hash)
 	{
-		BfAddHashes(filter, hashes, count);
-
-		/* A key that came twice must survive one removal. */
-		for (size_t i = 0; filter->kind->remove && i < count; i++)
-			for (int added = 1; added < times[i]; added++)
-				BfAddHashes(filter, &hashes[i], 1);
+		BfAddHashes(filter, (const BfHash *) words, count);
+		return;
 	}
+	for (size_t done = 0; done < count; done += BF_BATCH)
+	{
+		size_t batch = Min(count - done, BF_BATCH);
 
-	/* Which keys tested present when added depends on their order; their number does not. */
-	if (filter->kind->grows)
-		filter->layers[0].keys = set->distinct;
+		for (size_t i = 0; i < batch; i++)
+			hashes[i].first = words[done + i];
+		BfAddHashes(filter, hashes, batch);
+	}
 }
 
+/* The builder stays as good as it was, since a window function goes on adding afterwards. */
 const BfFilter *
 BfBuilderResult(BfBuilder *builder, BfFilter *buffer)
 {
 	const BfBuildParameters *parameters = &builder->parameters;
+	const BfKind *kind = parameters->kind;
+	uint64 distinct;
 
-	/* A window function goes on adding afterwards. */
 	BfBuilderSettle(builder);
 	if (builder->filter)
 		return builder->filter;
-	if (builder->list.count > 0)
-	{
-		BfBuildStatic(buffer, &builder->list, parameters->fpr);
-		buffer->key_type = builder->key_type;
-		return buffer;
-	}
+	distinct = BfVisitDistinct(&builder->list, NULL, NULL);
 
-	if (IsStatic(builder) || (!parameters->has_capacity && builder->set.distinct == 0))
+	if (distinct == 0 && kind->grows && !parameters->has_capacity)
+		BfInitFilter(buffer, kind, BF_DEFAULT_FIRST_CAPACITY, parameters->fpr);
+	else if (distinct == 0 && (kind == &bf_static || !parameters->has_capacity))
+		BfInitFilter(buffer, &bf_shapeless, 0, 0);
+	else if (kind == &bf_static)
 	{
-		if (parameters->kind->grows)
-			BfInitFilter(buffer, parameters->kind, BF_DEFAULT_FIRST_CAPACITY, parameters->fpr);
-		else
-			BfInitFilter(buffer, &bf_shapeless, 0, 0);
-		return buffer;
+		BfBuildStatic(buffer, &builder->list, distinct, parameters->fpr);
+		buffer->key_type = builder->key_type;
 	}
-	NewFilter(builder, buffer, Max(parameters->capacity, (int64) builder->set.distinct));
-	BfAddHashes(buffer, builder->pending, builder->pending_count);
-	FillFromSet(buffer, &builder->set);
+	else
+	{
+		NewFilter(builder, buffer, Max(parameters->capacity, (int64) distinct));
+		BfAddHashes(buffer, builder->pending, builder->pending_count);
+		BfVisitHashes(&builder->list, AddToFilter, buffer);
+
+		/* Which keys tested present when added depends on their order; their number does not. */
+		if (kind->grows)
+			buffer->layers[0].keys = distinct;
+	}
 	return buffer;
 }

@@ -9,9 +9,8 @@
 
 #include "compat.h"
 
-#include "value/value.h"
 #include "aggregate/hash_list.h"
-#include "aggregate/hash_set.h"
+#include "value/value.h"
 
 typedef struct BfBuildParameters
 {
@@ -25,6 +24,7 @@ typedef struct BfBuilder
 {
 	BfBuildParameters parameters;
 	MemoryContext context;
+	bool sizes_itself;
 
 	/* Hashes wait here: to be added in batches, and to keep a small group small. */
 	BfHash *pending;
@@ -36,25 +36,25 @@ typedef struct BfBuilder
 	int64_t *integers;
 	size_t integer_count;
 
-	/* Then they go into the filter if its size is known, else into the set, or for static the list.
-	 */
+	/* Then they go into the list if the builder sizes itself, and else into the filter. */
 	BfFilter *filter;
-	BfHashSet set;
 	BfHashList list;
 
 	BfKeyType key_type;
 } BfBuilder;
 
-extern BfBuilder *BfNewBuilder(const BfBuildParameters *parameters, MemoryContext context);
+/* builder.c */
+
+/* Raises an error for parameters that no filter can have. */
+extern BfBuilder *BfNewBuilder(const BfBuildParameters *parameters, BfSpill *spill,
+							   MemoryContext context);
+
+/* For the two inline functions below. */
 extern void BfBuilderMakeRoom(BfBuilder *builder);
 extern void BfBuilderHashIntegers(BfBuilder *builder);
 
-/* For taking in what another builder has collected: its filter, and hashes that came "times" times.
- */
+/* Takes in the filter of another builder with the same parameters. */
 extern void BfBuilderUnite(BfBuilder *builder, const BfFilter *filter);
-extern void BfBuilderExpect(BfBuilder *builder, size_t count);
-extern void BfBuilderAddBatch(BfBuilder *builder, const BfHash *hashes, const uint8 *times,
-							  size_t count);
 
 /* Leaves hashes pending only in a group that is too small for its filter.  Changes no result. */
 extern void BfBuilderSettle(BfBuilder *builder);
@@ -81,5 +81,30 @@ BfBuilderAddInteger(BfBuilder *builder, int64 key)
 	if (unlikely(builder->integer_count == BF_BATCH))
 		BfBuilderHashIntegers(builder);
 }
+
+/* partial.c: what a builder has collected, as bytes that pass from a worker to the leader */
+
+/* The start of those bytes, which also stands for them once they are read. */
+typedef struct BfPartial
+{
+	BfBuildParameters parameters; /* the reader sets its kind from "kind_id" */
+	uint8 kind_id;
+	BfKeyType key_type;
+
+	/* What follows, in this order. */
+	bool has_file;
+	size_t hash_count;
+	size_t filter_length;
+
+	const char *rest; /* the reader points it there */
+} BfPartial;
+
+/* With "may_name_file", the reader is in the same query and can be left to read what was spilled.
+ */
+extern bytea *BfWritePartial(BfBuilder *builder, bool may_name_file);
+extern BfPartial *BfReadPartial(const bytea *bytes);
+
+/* The builder must have the same parameters and key type. */
+extern void BfMergePartial(BfBuilder *builder, const BfPartial *partial);
 
 #endif

@@ -1,39 +1,30 @@
 /*
  * partial.c
- *	  What a builder has collected, as bytes that pass between the processes of one server.
+ *	  What a builder has collected, as bytes that pass from a worker to the leader.
  *
- * They are a header, the hashes that are not in a filter yet, how often each came, and the filter.
+ * A builder that sizes itself passes its hashes or, if it has spilled, the name of its
+ * file and where its partitions end.  Any other passes its filter, or the few hashes
+ * for which it has made none.
  */
-#include "aggregate/partial.h"
+#include "aggregate/builder.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "core/format.h"
-#include "value/value.h"
 
 /* What a row of states leaves to its other columns, and to the tuple's header. */
 #define ROW_MARGIN ((size_t) 16 << 20)
 
-typedef struct Header
-{
-	BfBuildParameters parameters; /* its kind points into the sender */
-	uint8 kind_id;
-	size_t hash_count;
-	BfKeyType key_type;
-} Header;
+#define FILE_BYTES (BF_SPILL_PATH_BYTES + BF_PARTITIONS * sizeof(BfPiece))
 
-static size_t
-HashBytes(const BfKind *kind)
+/* A visitor's place in the bytes.  It only counts while "next" is NULL. */
+typedef struct Writer
 {
-	return kind->wide_hash ? sizeof(BfHash) : sizeof(uint64);
-}
-
-static size_t
-TimesBytes(const BfKind *kind, size_t count)
-{
-	return kind->remove ? count : 0;
-}
+	size_t hash_bytes;
+	size_t count;
+	char *next;
+} Writer;
 
 /*
  * A row's states travel in one tuple, which the server limits to 1 GB by an internal error.  Those
@@ -45,71 +36,76 @@ CheckRowFits(size_t length)
 	if (MemoryContextMemAllocated(CurrentMemoryContext, false) + length > MaxAllocSize - ROW_MARGIN)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the partial results of bf_agg for one row take more than 1 GB"),
-				errhint("Give each bf_agg a capacity, use fewer in one query, or set "
-						"max_parallel_workers_per_gather to 0."));
+				errhint("Use fewer in one query, or set max_parallel_workers_per_gather to 0."));
 }
 
-typedef struct Writer
+/* A list has hashes in as few words as their kind needs.  Pending ones are whole. */
+static size_t
+HashBytes(const BfBuilder *builder)
 {
-	const BfKind *kind;
-	uint8 *hashes;
-	uint8 *times;
-} Writer;
+	return builder->sizes_itself ? builder->list.width * sizeof(uint64) : sizeof(BfHash);
+}
 
 static void
-WriteHashes(Writer *writer, const BfHash *hashes, const uint8 *times, size_t count)
+WriteHashes(void *argument, const uint64 *words, size_t count)
 {
-	size_t width = HashBytes(writer->kind);
+	Writer *writer = argument;
 
-	for (size_t i = 0; i < count; i++, writer->hashes += width)
-	{
-		memcpy(writer->hashes, &hashes[i].first, sizeof(uint64));
-		if (width > sizeof(uint64))
-			memcpy(writer->hashes + sizeof(uint64), &hashes[i].second, sizeof(uint64));
-	}
-	for (size_t i = 0; i < TimesBytes(writer->kind, count); i++)
-		*writer->times++ = times ? times[i] : 1;
+	writer->count += count;
+	if (writer->next == NULL || count == 0)
+		return;
+	memcpy(writer->next, words, count * writer->hash_bytes);
+	writer->next += count * writer->hash_bytes;
+}
+
+/* A builder has pending hashes or listed ones, but not both once it is settled. */
+static void
+WriteAllHashes(Writer *writer, BfBuilder *builder)
+{
+	WriteHashes(writer, (const uint64 *) builder->pending, builder->pending_count);
+	BfVisitHashes(&builder->list, WriteHashes, writer);
 }
 
 bytea *
-BfWritePartial(BfBuilder *builder)
+BfWritePartial(BfBuilder *builder, bool may_name_file)
 {
-	const BfKind *kind = builder->parameters.kind;
-	Writer writer = {kind};
-	BfHash hashes[BF_BATCH];
-	uint8 times[BF_BATCH];
-	size_t position = 0;
-	size_t count;
+	BfHashList *list = &builder->list;
+	Writer writer = {.hash_bytes = HashBytes(builder)};
+	BfPartial partial;
 	size_t length;
-	Header header;
 	bytea *bytes;
 
 	BfBuilderSettle(builder);
-	memset(&header, 0, sizeof(header));
-	header.parameters = builder->parameters;
-	header.kind_id = kind->id;
-	header.hash_count = builder->list.count + builder->pending_count + builder->set.distinct;
-	header.key_type = builder->key_type;
+	BfFlushHashList(list);
+	memset(&partial, 0, sizeof(partial));
+	partial.parameters = builder->parameters;
+	partial.kind_id = builder->parameters.kind->id;
+	partial.key_type = builder->key_type;
+	partial.has_file = may_name_file && list->own && list_length(list->spilled) == 1;
+	if (!partial.has_file)
+		WriteAllHashes(&writer, builder);
+	partial.hash_count = writer.count;
+	partial.filter_length = builder->filter ? BfStoredSize(builder->filter) : 0;
 
-	length = VARHDRSZ + sizeof(header) + header.hash_count * HashBytes(kind) +
-			 TimesBytes(kind, header.hash_count) +
-			 (builder->filter ? BfStoredSize(builder->filter) : 0);
+	length = VARHDRSZ + sizeof(partial) + (partial.has_file ? FILE_BYTES : 0) +
+			 partial.hash_count * writer.hash_bytes + partial.filter_length;
 	CheckRowFits(length);
 	bytes = palloc(length);
 	BfAdviseHugePages(bytes, length);
 	SET_VARSIZE(bytes, length);
-	memcpy(VARDATA(bytes), &header, sizeof(header));
-	writer.hashes = (uint8 *) VARDATA(bytes) + sizeof(header);
-	writer.times = writer.hashes + header.hash_count * HashBytes(kind);
+	memcpy(VARDATA(bytes), &partial, sizeof(partial));
+	writer.next = VARDATA(bytes) + sizeof(partial);
 
-	if (builder->list.count > 0)
-		memcpy(writer.hashes, builder->list.hashes, builder->list.count * sizeof(uint64));
-	writer.hashes += builder->list.count * sizeof(uint64);
-	WriteHashes(&writer, builder->pending, NULL, builder->pending_count);
-	while ((count = BfHashSetNext(&builder->set, &position, hashes, times)) > 0)
-		WriteHashes(&writer, hashes, times, count);
+	if (partial.has_file)
+	{
+		list->own->file->handed_on = true;
+		memcpy(writer.next, list->own->file->path, BF_SPILL_PATH_BYTES);
+		memcpy(writer.next + BF_SPILL_PATH_BYTES, list->own->last, sizeof(list->own->last));
+		return bytes;
+	}
+	WriteAllHashes(&writer, builder);
 	if (builder->filter)
-		BfWrite(builder->filter, writer.times);
+		BfWrite(builder->filter, (uint8 *) writer.next);
 	return bytes;
 }
 
@@ -117,54 +113,36 @@ BfPartial *
 BfReadPartial(const bytea *bytes)
 {
 	BfPartial *partial = palloc(sizeof(BfPartial));
-	const uint8 *start = (const uint8 *) VARDATA_ANY(bytes);
-	const uint8 *times;
-	const BfKind *kind;
-	Header header;
 
-	memcpy(&header, start, sizeof(header));
-	kind = header.parameters.kind = bf_kinds[header.kind_id];
-	times = start + sizeof(header) + header.hash_count * HashBytes(kind);
-
-	partial->parameters = header.parameters;
-	partial->key_type = header.key_type;
-	partial->hash_count = header.hash_count;
-	partial->hashes = (const char *) start + sizeof(header);
-	partial->times = kind->remove ? times : NULL;
-	partial->filter = times + TimesBytes(kind, header.hash_count);
-	partial->filter_length = start + VARSIZE_ANY_EXHDR(bytes) - partial->filter;
+	memcpy(partial, VARDATA_ANY(bytes), sizeof(BfPartial));
+	partial->parameters.kind = bf_kinds[partial->kind_id];
+	partial->rest = VARDATA_ANY(bytes) + sizeof(BfPartial);
 	return partial;
 }
 
 void
 BfMergePartial(BfBuilder *builder, const BfPartial *partial)
 {
-	size_t width = HashBytes(builder->parameters.kind);
-	const char *next = partial->hashes;
+	const char *next = partial->rest;
+	BfFilter filter;
 
-	if (partial->filter_length > 0)
-	{
-		BfFilter filter;
-
-		if (BfReadHeader(&filter, partial->filter, partial->filter_length) != NULL)
-			elog(ERROR, "invalid serialized state of bf_agg");
-		BfAttachData(&filter, partial->filter);
-		BfBuilderUnite(builder, &filter);
-	}
-
-	BfBuilderExpect(builder, partial->hash_count);
-	for (size_t done = 0; done < partial->hash_count; done += BF_BATCH)
-	{
-		size_t count = Min(partial->hash_count - done, BF_BATCH);
-		BfHash hashes[BF_BATCH];
-
-		for (size_t i = 0; i < count; i++, next += width)
+	if (partial->has_file)
+		BfAdoptSpilled(&builder->list, next, next + BF_SPILL_PATH_BYTES);
+	else if (builder->sizes_itself)
+		BfAppendHashes(&builder->list, next, partial->hash_count);
+	else
+		for (size_t i = 0; i < partial->hash_count; i++, next += sizeof(BfHash))
 		{
-			memcpy(&hashes[i].first, next, sizeof(uint64));
-			hashes[i].second = 0;
-			if (width > sizeof(uint64))
-				memcpy(&hashes[i].second, next + sizeof(uint64), sizeof(uint64));
+			BfHash hash;
+
+			memcpy(&hash, next, sizeof(hash));
+			BfBuilderAdd(builder, hash);
 		}
-		BfBuilderAddBatch(builder, hashes, partial->times ? partial->times + done : NULL, count);
-	}
+
+	if (partial->filter_length == 0)
+		return;
+	if (BfReadHeader(&filter, (const uint8 *) next, partial->filter_length) != NULL)
+		elog(ERROR, "invalid serialized state of bf_agg");
+	BfAttachData(&filter, (const uint8 *) next);
+	BfBuilderUnite(builder, &filter);
 }

@@ -4,7 +4,7 @@
  */
 #include "core/bytes.h"
 #include "core/kernel.h"
-#include "core/ribbon_query.h"
+#include "core/ribbon.h"
 #include "core/split_block.h"
 
 #define KERNEL bf_kernel_scalar

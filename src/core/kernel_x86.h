@@ -6,7 +6,7 @@
  * The including file defines LANES, Lanes, Line, EveryLane(), Cells(), WithCell(), SetBits() and
  * Sum() for its width of register.
  */
-#include "core/ribbon_query.h"
+#include "core/ribbon.h"
 #include "core/split_block.h"
 
 /*

@@ -1,6 +1,6 @@
 /*
  * ribbon.h
- *	  The layout of the static kind, which its reader and its builder share.
+ *	  The static kind: its layout, how it is asked, and how it is built.
  *
  * It is a standard ribbon filter (Dillinger and Walzer, 2021) of width 128.  Each key gives an
  * equation over GF(2): of 128 consecutive slots, those that it picks must sum to its fingerprint.
@@ -16,7 +16,7 @@
 #define BF_RIBBON_H
 
 #include "core/bytes.h"
-#include "core/layer.h"
+#include "core/filter.h"
 
 #define BF_RIBBON_SHIFT 7
 #define BF_RIBBON_WIDTH 128
@@ -110,11 +110,118 @@ BfEquationOf(uint64_t hash, uint32_t seed, uint32_t groups)
 						.high = BfSplitMix(state, 3)};
 }
 
+/* A vector kernel reads eight columns at a time, and so up to seven too many. */
+#define BF_RIBBON_OVERREAD ((uint64_t) 7 * BF_RIBBON_WORD_BYTES)
+
+/* A key's equation, and the one or two groups that it spans. */
+typedef struct BfQuery
+{
+	BfEquation equation;
+	uint64_t offset; /* of the first group in the layer's data */
+	uint32_t second; /* from there to the second; 0 if there is none */
+	int columns;
+} BfQuery;
+
+/* Where the directory has the entry of the key's shard. */
+static inline uint64_t
+BfEntryOffset(const BfLayer *layer, uint64_t hash)
+{
+	return (uint64_t) BfShardOf(hash, BfShards(layer->keys)) * BF_ENTRY_BYTES;
+}
+
+/* Takes that entry and the next. */
+static inline __attribute__((always_inline)) BfQuery
+BfQueryFor(const BfLayer *layer, uint64_t hash, const uint8_t *entries)
+{
+	uint32_t entry = BfLoad32(entries);
+	uint32_t first = entry >> BF_SEED_BITS;
+	uint32_t groups = (BfLoad32(entries + BF_ENTRY_BYTES) >> BF_SEED_BITS) - first;
+	BfQuery query;
+	uint64_t group;
+
+	query.equation = BfEquationOf(hash, entry % BF_SEEDS, groups);
+	group = (uint64_t) first + query.equation.start / BF_RIBBON_WIDTH;
+	query.columns = BfColumns(layer, group);
+	query.offset = BfGroupWord(layer, group) * BF_RIBBON_WORD_BYTES;
+	query.second = query.equation.start % BF_RIBBON_WIDTH != 0
+					   ? (uint32_t) query.columns * BF_RIBBON_WORD_BYTES
+					   : 0;
+	return query;
+}
+
+static inline uint32_t
+BfQueryBytes(const BfQuery *query)
+{
+	return query->second + (uint32_t) query->columns * BF_RIBBON_WORD_BYTES;
+}
+
+/* False only if the directory is damaged.  The answer is then "maybe". */
+static inline bool
+BfQueryIsInside(const BfQuery *query, const BfLayer *layer)
+{
+	return query->offset + BfQueryBytes(query) <= (uint64_t) layer->blocks * BF_RIBBON_WORD_BYTES;
+}
+
+/* Takes the query's bytes. */
+static inline bool
+BfQueryHolds(const BfQuery *query, const uint8_t *words)
+{
+	const BfEquation *equation = &query->equation;
+	uint32_t by = equation->start % 64;
+	uint64_t far = 0 - (uint64_t) (equation->start / 64 % 2);
+	uint32_t wrong = equation->fingerprint;
+
+	/* The picks, moved to where they lie in 256 slots.  A branch on "far" is a coin toss. */
+	uint64_t a = equation->low << by;
+	uint64_t b = equation->high << by | equation->low >> 1 >> (63 - by);
+	uint64_t c = equation->high >> 1 >> (63 - by);
+	uint64_t picks[4] = {a & ~far, (b & ~far) | (a & far), (c & ~far) | (b & far), c & far};
+
+	for (int column = 0; column < query->columns; column++, words += BF_RIBBON_WORD_BYTES)
+	{
+		const uint8_t *next = words + query->second;
+		uint64_t picked = (BfLoad64(words) & picks[0]) ^ (BfLoad64(words + 8) & picks[1]) ^
+						  (BfLoad64(next) & picks[2]) ^ (BfLoad64(next + 8) & picks[3]);
+
+		wrong ^= (uint32_t) __builtin_parityll(picked) << column;
+
+		/* So is one column, but few absent keys pass four. */
+		if (column == 3 && wrong % 16 != 0)
+			return false;
+	}
+	return (wrong & ((UINT64_C(1) << query->columns) - 1)) == 0;
+}
+
+/* static.c */
+
 /* The greatest share of absent keys that may start in a narrow group. */
 extern double BfNarrowShare(uint64_t keys, double fpr);
 
 /* Shapes a layer of this many groups, with at most "narrow_limit" narrow.  False if too large. */
 extern bool BfShapeRibbon(BfLayer *layer, uint64_t keys, double fpr, uint64_t groups,
 						  uint64_t narrow_limit);
+
+/* static_build.c */
+
+typedef enum BfStaticPlan
+{
+	BF_STATIC_PLANNED,
+	BF_STATIC_TOO_LARGE, /* past BF_MAX_BYTES */
+	BF_STATIC_CROWDED    /* more hashes are alike than chance allows */
+} BfStaticPlan;
+
+/*
+ * Shapes a filter of "count" distinct hashes, at least one, of which each of the BfShards() has
+ * so many.  Gives the bytes of scratch memory that solving a shard needs.
+ */
+extern BfStaticPlan BfPlanStatic(BfFilter *filter, const uint32_t *shard_keys, uint64_t count,
+								 double fpr, size_t *scratch_bytes);
+
+/*
+ * Call it for each shard in turn, once the layer has zeroed data.  False if the shard has no
+ * solution with any seed, which chance does not bring about either.
+ */
+extern bool BfSolveShard(BfFilter *filter, uint32_t shard, const uint64_t *hashes, size_t count,
+						 void *scratch);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "core/filter.h"
 #include "core/kernel.h"
-#include "core/ribbon_query.h"
+#include "core/ribbon.h"
 
 #define MAX_GROUPS (UINT32_MAX >> BF_SEED_BITS)
 

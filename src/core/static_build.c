@@ -6,8 +6,6 @@
  * the last slot back solves them.  Which slots get an equation does not depend on the order of
  * the keys, and the others are set to zero, so neither do the bytes.
  */
-#include "core/static_build.h"
-
 #include "core/ribbon.h"
 
 /* Twice what the fullest shard holds on average.  With BF_SEEDS it bounds the work for a key. */
@@ -21,30 +19,10 @@ typedef struct Row
 	uint32_t fingerprint;
 } Row;
 
-/* How many of the hashes, from the first on, are in the shard. */
-static size_t
-KeysInShard(const uint64_t *hashes, const uint64_t *end, uint32_t shard, uint32_t shards)
-{
-	size_t inside = 0;
-	size_t outside = (size_t) (end - hashes);
-
-	while (inside < outside)
-	{
-		size_t middle = inside + (outside - inside) / 2;
-
-		if (BfShardOf(hashes[middle], shards) <= shard)
-			inside = middle + 1;
-		else
-			outside = middle;
-	}
-	return inside;
-}
-
 BfStaticPlan
-BfPlanStatic(BfFilter *filter, const uint64_t *hashes, size_t count, double fpr,
+BfPlanStatic(BfFilter *filter, const uint32_t *shard_keys, uint64_t count, double fpr,
 			 size_t *scratch_bytes)
 {
-	const uint64_t *end = hashes + count;
 	uint32_t shards = BfShards(count);
 
 	/* An absent key meets each shard equally often, whatever its size.  So count in shards. */
@@ -55,7 +33,7 @@ BfPlanStatic(BfFilter *filter, const uint64_t *hashes, size_t count, double fpr,
 
 	for (uint32_t shard = 0; shard < shards; shard++)
 	{
-		size_t keys = KeysInShard(hashes, end, shard, shards);
+		size_t keys = shard_keys[shard];
 		uint64_t groups = BfGroupsForKeys(keys);
 
 		if (keys > MAX_SHARD_KEYS)
@@ -65,7 +43,6 @@ BfPlanStatic(BfFilter *filter, const uint64_t *hashes, size_t count, double fpr,
 											   BF_RIBBON_WIDTH);
 		most = groups > most ? groups : most;
 		total += groups;
-		hashes += keys;
 	}
 
 	*scratch_bytes = most * BF_RIBBON_WIDTH * sizeof(Row);
@@ -109,6 +86,7 @@ Eliminate(Row *rows, BfEquation equation, uint32_t counted)
 	return true;
 }
 
+/* Tries one seed.  False if the equations that it gives have no solution. */
 static bool
 EliminateAll(Row *rows, uint32_t groups, const uint64_t *hashes, size_t count, uint32_t seed,
 			 int columns)
@@ -159,30 +137,21 @@ Substitute(BfLayer *layer, const Row *rows, uint64_t first, uint32_t groups)
 }
 
 bool
-BfSolveStatic(BfFilter *filter, const uint64_t *hashes, void *scratch, void (*pause)(void))
+BfSolveShard(BfFilter *filter, uint32_t shard, const uint64_t *hashes, size_t count, void *scratch)
 {
 	BfLayer *layer = &filter->layers[0];
-	const uint64_t *end = hashes + layer->keys;
-	uint32_t shards = BfShards(layer->keys);
-	uint8_t *entry = layer->data;
-	uint32_t first = 0;
+	uint8_t *entry = layer->data + (size_t) shard * BF_ENTRY_BYTES;
+	uint32_t first = BfLoad32(entry) >> BF_SEED_BITS; /* the shard before has left it there */
+	uint32_t groups = (uint32_t) BfGroupsForKeys(count);
+	uint32_t seed = 0;
 
-	for (uint32_t shard = 0; shard < shards; shard++, entry += BF_ENTRY_BYTES)
-	{
-		size_t keys = KeysInShard(hashes, end, shard, shards);
-		uint32_t groups = (uint32_t) BfGroupsForKeys(keys);
-		uint32_t seed = 0;
-
-		pause();
-		while (!EliminateAll(scratch, groups, hashes, keys, seed, layer->hashes + 1))
-			if (++seed == BF_SEEDS)
-				return false;
-		Substitute(layer, scratch, first, groups);
-		BfStore32(entry, first << BF_SEED_BITS | seed);
-		first += groups;
-		hashes += keys;
-	}
-	BfStore32(entry, first << BF_SEED_BITS);
-	layer->set = BfCountBits(layer->data, BfLayerBytes(filter->kind, layer));
+	while (!EliminateAll(scratch, groups, hashes, count, seed, layer->hashes + 1))
+		if (++seed == BF_SEEDS)
+			return false;
+	Substitute(layer, scratch, first, groups);
+	BfStore32(entry, first << BF_SEED_BITS | seed);
+	BfStore32(entry + BF_ENTRY_BYTES, (first + groups) << BF_SEED_BITS);
+	if (shard + 1 == BfShards(layer->keys))
+		layer->set = BfCountBits(layer->data, BfLayerBytes(filter->kind, layer));
 	return true;
 }

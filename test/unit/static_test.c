@@ -9,7 +9,7 @@
 
 #define MANY 100000
 
-static uint64_t hashes[2 * MANY];
+static uint64_t hashes[MANY];
 
 static bool
 HasAll(const BfFilter *filter, size_t count)
@@ -32,43 +32,6 @@ RateHolds(const BfFilter *filter, int probes)
 	return hits <= expected + 4 * sqrt(expected) + 1;
 }
 
-static int
-Compare(const void *a, const void *b)
-{
-	return (*(const uint64_t *) a > *(const uint64_t *) b) -
-		   (*(const uint64_t *) a < *(const uint64_t *) b);
-}
-
-/* The mask makes hashes alike, up to all being equal. */
-static bool
-SortsLikeQsort(size_t count, uint64_t mask)
-{
-	uint64_t *expected = hashes + MANY;
-	size_t distinct = 0;
-
-	for (size_t i = 0; i < count; i++)
-		expected[i] = hashes[i] = Random(UINT64_MAX) & mask;
-	qsort(expected, count, sizeof(uint64_t), Compare);
-	for (size_t i = 0; i < count; i++)
-		if (i == 0 || expected[i] != expected[distinct - 1])
-			expected[distinct++] = expected[i];
-	return BfSortDistinct(hashes, count, NoPause) == distinct &&
-		   memcmp(hashes, expected, distinct * sizeof(uint64_t)) == 0;
-}
-
-static void
-TestSort(void)
-{
-	static const size_t counts[] = {0, 1, 16, 17, 1000, 4096, 4097, MANY};
-	static const uint64_t masks[] = {UINT64_MAX, 0, 1, 0xfffff, UINT64_C(0x8100020004000811)};
-	bool holds = true;
-
-	for (size_t i = 0; i < sizeof(counts) / sizeof(counts[0]); i++)
-		for (size_t j = 0; j < sizeof(masks) / sizeof(masks[0]); j++)
-			holds &= SortsLikeQsort(counts[i], masks[j]);
-	Report("sort", "agrees with qsort()", holds);
-}
-
 /* Where the header and the rounding of shards weigh most.  Planning is enough to know the size. */
 static void
 TestSize(void)
@@ -78,20 +41,22 @@ TestSize(void)
 
 	for (size_t count = 10000; count < 40000; count += 61)
 	{
+		uint32_t *keys;
+
 		for (size_t i = 0; i < count; i++)
 			hashes[i] = Random(UINT64_MAX);
-		BfSortDistinct(hashes, count, NoPause);
+		keys = CountByShard(hashes, count);
 		for (int step = 32; step <= 288; step++)
 		{
 			double fpr = fmax(BF_MIN_FPR, pow(10, -step / 32.0));
 			size_t scratch_bytes;
 			BfFilter filter;
 
-			small &=
-				BfPlanStatic(&filter, hashes, count, fpr, &scratch_bytes) == BF_STATIC_PLANNED &&
-				8.0 * (double) BfStoredSize(&filter) <= 1.10 * -log2(fpr) * (double) count;
+			small &= BfPlanStatic(&filter, keys, count, fpr, &scratch_bytes) == BF_STATIC_PLANNED &&
+					 8.0 * (double) BfStoredSize(&filter) <= 1.10 * -log2(fpr) * (double) count;
 			within_rate &= bf_static.rate(&filter.layers[0], (double) count) <= fpr;
 		}
+		free(keys);
 	}
 	Report("static", "from 10,000 keys the size is within 10% of the least possible", small);
 	Report("static", "the stated rate is within fpr", within_rate);
@@ -213,7 +178,6 @@ int
 main(void)
 {
 	BfKernelInit();
-	TestSort();
 	TestSize();
 	TestRates();
 	TestHostileHashes();

@@ -12,8 +12,7 @@
 #include "core/filter.h"
 #include "core/format.h"
 #include "core/kernel.h"
-#include "core/sort.h"
-#include "core/static_build.h"
+#include "core/ribbon.h"
 
 static inline void *
 Allocate(size_t length)
@@ -77,29 +76,59 @@ AddRange(BfFilter *filter, uint64_t first, uint64_t count)
 		AddHash(filter, HashOf(filter, key));
 }
 
-static inline void
-NoPause(void)
+/* How many of the hashes each shard of a static filter has.  The caller frees it. */
+static inline uint32_t *
+CountByShard(const uint64_t *hashes, size_t count)
 {
+	uint32_t shards = BfShards(count);
+	uint32_t *keys = memset(Allocate(shards * sizeof(uint32_t)), 0, shards * sizeof(uint32_t));
+
+	for (size_t i = 0; i < count; i++)
+		keys[BfShardOf(hashes[i], shards)]++;
+	return keys;
 }
 
-/* A static filter of exact numbers.  False, with nothing to destroy, if the hashes defeat it. */
+/* Fills a planned static filter.  False if a shard has no solution. */
 static inline bool
-BuildStatic(BfFilter *filter, uint64_t *hashes, size_t count, double fpr)
+SolveStatic(BfFilter *filter, const uint64_t *hashes, const uint32_t *keys, size_t scratch_bytes)
 {
-	size_t scratch_bytes;
-	void *scratch;
-	bool solved;
+	size_t count = filter->layers[0].keys;
+	uint32_t shards = BfShards(count);
+	uint64_t *ordered = Allocate(count * sizeof(uint64_t));
+	size_t *next = Allocate(shards * sizeof(size_t));
+	void *scratch = Allocate(scratch_bytes);
+	bool solved = true;
 
-	count = BfSortDistinct(hashes, count, NoPause);
-	if (BfPlanStatic(filter, hashes, count, fpr, &scratch_bytes) != BF_STATIC_PLANNED)
-		return false;
-	BfSetKeyClass(&filter->key_type, BF_CLASS_EXACT_NUMBER);
-	GiveData(filter->kind, &filter->layers[0]);
-	scratch = Allocate(scratch_bytes);
-	solved = BfSolveStatic(filter, hashes, scratch, NoPause);
+	for (uint32_t shard = 0; shard < shards; shard++)
+		next[shard] = shard == 0 ? 0 : next[shard - 1] + keys[shard - 1];
+	for (size_t i = 0; i < count; i++)
+		ordered[next[BfShardOf(hashes[i], shards)]++] = hashes[i];
+	for (uint32_t shard = 0; shard < shards && solved; shard++)
+		solved =
+			BfSolveShard(filter, shard, ordered + next[shard] - keys[shard], keys[shard], scratch);
 	free(scratch);
-	if (!solved)
-		Destroy(filter);
+	free(next);
+	free(ordered);
+	return solved;
+}
+
+/* A static filter of distinct exact numbers.  False, with nothing to destroy, if they defeat it. */
+static inline bool
+BuildStatic(BfFilter *filter, const uint64_t *hashes, size_t count, double fpr)
+{
+	uint32_t *keys = CountByShard(hashes, count);
+	size_t scratch_bytes;
+	bool solved = false;
+
+	if (BfPlanStatic(filter, keys, count, fpr, &scratch_bytes) == BF_STATIC_PLANNED)
+	{
+		BfSetKeyClass(&filter->key_type, BF_CLASS_EXACT_NUMBER);
+		GiveData(filter->kind, &filter->layers[0]);
+		solved = SolveStatic(filter, hashes, keys, scratch_bytes);
+		if (!solved)
+			Destroy(filter);
+	}
+	free(keys);
 	return solved;
 }
 
