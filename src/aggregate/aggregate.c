@@ -5,6 +5,8 @@
 #include "compat.h"
 
 #include "miscadmin.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 
 #include "aggregate/builder.h"
 #include "key/key.h"
@@ -24,6 +26,7 @@ enum TransitionArgument
 /* The fn_extra of the transition function, and without an encoder that of the combine function. */
 typedef struct CallSite
 {
+	bool fixed_parameters; /* the arguments after the key are the same for every row */
 	BfEncoder encoder;
 	BfSpill spill;
 } CallSite;
@@ -127,6 +130,17 @@ NewCallSite(FunctionCallInfo fcinfo)
 	return site;
 }
 
+/* False may also mean that it is not known, as in a window. */
+static bool
+HasFixedParameters(FunctionCallInfo fcinfo)
+{
+	const Aggref *aggregate = AggGetAggref(fcinfo);
+	Node *parameters = aggregate ? (Node *) list_copy_tail(aggregate->args, 1) : NULL;
+
+	return aggregate && !contain_var_clause(parameters) && !contain_subplans(parameters) &&
+		   !contain_volatile_functions(parameters);
+}
+
 /* Returns the builder for a group's first row. */
 static pg_noinline BfBuilder *
 StartGroup(FunctionCallInfo fcinfo)
@@ -137,6 +151,7 @@ StartGroup(FunctionCallInfo fcinfo)
 	if (site == NULL)
 	{
 		site = NewCallSite(fcinfo);
+		site->fixed_parameters = HasFixedParameters(fcinfo);
 		fcinfo->fncollation = BfAggregateKeyCollation(fcinfo);
 		BfInitArgumentEncoder(&site->encoder, fcinfo, ARG_KEY, false);
 		fcinfo->flinfo->fn_extra = site;
@@ -145,29 +160,57 @@ StartGroup(FunctionCallInfo fcinfo)
 	return BfNewBuilder(&parameters, &site->spill, AggregateContext(fcinfo));
 }
 
-/* The transition function, but for integers in a large group. */
+/* Adds a key that is not NULL. */
 static pg_noinline Datum
-AddAnyKey(FunctionCallInfo fcinfo)
+AddKey(BfBuilder *builder, BfEncoder *encoder, Datum key)
 {
-	BfBuilder *builder = unlikely(PG_ARGISNULL(ARG_STATE))
-							 ? StartGroup(fcinfo)
-							 : (BfBuilder *) PG_GETARG_POINTER(ARG_STATE);
-	BfEncoder *encoder = &((CallSite *) fcinfo->flinfo->fn_extra)->encoder;
-	BfBuildParameters parameters = ReadParameters(fcinfo, builder->parameters.kind);
+	const BfKind *kind = builder->parameters.kind;
 	BfHash hash;
 
-	CheckSameParameters(&parameters, &builder->parameters);
-	if (PG_ARGISNULL(ARG_KEY))
-		PG_RETURN_POINTER(builder);
-
 	if (unlikely(builder->key_type.key_class == BF_CLASS_NONE))
-		hash =
-			BfHashFirstKey(encoder, PG_GETARG_DATUM(ARG_KEY), parameters.kind, &builder->key_type);
+		hash = BfHashFirstKey(encoder, key, kind, &builder->key_type);
 	else
-		BfRequireKey(BfHashKey(encoder, PG_GETARG_DATUM(ARG_KEY), &builder->key_type,
-							   parameters.kind->hash, &hash));
+		BfRequireKey(BfHashKey(encoder, key, &builder->key_type, kind->hash, &hash));
 	BfBuilderAdd(builder, hash);
 	PG_RETURN_POINTER(builder);
+}
+
+static pg_noinline Datum
+HashIntegers(BfBuilder *builder)
+{
+	BfBuilderHashIntegers(builder);
+	PG_RETURN_POINTER(builder);
+}
+
+/* Every call in here is a tail call, so that an integer needs no frame on the stack. */
+static pg_attribute_always_inline Datum
+AddRow(FunctionCallInfo fcinfo, BfBuilder *builder)
+{
+	BfEncoder *encoder = &((CallSite *) fcinfo->flinfo->fn_extra)->encoder;
+
+	if (PG_ARGISNULL(ARG_KEY))
+		PG_RETURN_POINTER(builder);
+	if (builder->integers == NULL ||
+		(encoder->source != BF_SOURCE_INT8 && encoder->source != BF_SOURCE_INT4))
+		return AddKey(builder, encoder, PG_GETARG_DATUM(ARG_KEY));
+
+	builder->integers[builder->integer_count++] =
+		encoder->source == BF_SOURCE_INT8 ? PG_GETARG_INT64(ARG_KEY) : PG_GETARG_INT32(ARG_KEY);
+	if (unlikely(builder->integer_count == BF_BATCH))
+		return HashIntegers(builder);
+	PG_RETURN_POINTER(builder);
+}
+
+/* For a group's first row, and for every row if the parameters could vary. */
+static pg_noinline Datum
+CheckAndAddRow(FunctionCallInfo fcinfo)
+{
+	BfBuilder *builder =
+		PG_ARGISNULL(ARG_STATE) ? StartGroup(fcinfo) : (BfBuilder *) PG_GETARG_POINTER(ARG_STATE);
+	BfBuildParameters parameters = ReadParameters(fcinfo, builder->parameters.kind);
+
+	CheckSameParameters(&parameters, &builder->parameters);
+	return AddRow(fcinfo, builder);
 }
 
 BF_FUNCTION(bloomfilter_agg_transition);
@@ -175,18 +218,10 @@ Datum
 bloomfilter_agg_transition(PG_FUNCTION_ARGS)
 {
 	const CallSite *site = fcinfo->flinfo->fn_extra;
-	BfBuilder *builder = STATE_ARGUMENT(ARG_STATE);
-	BfBuildParameters parameters;
 
-	if (builder == NULL || builder->integers == NULL || PG_ARGISNULL(ARG_KEY) ||
-		(site->encoder.source != BF_SOURCE_INT8 && site->encoder.source != BF_SOURCE_INT4))
-		return AddAnyKey(fcinfo);
-
-	parameters = ReadParameters(fcinfo, builder->parameters.kind);
-	CheckSameParameters(&parameters, &builder->parameters);
-	BfBuilderAddInteger(builder, site->encoder.source == BF_SOURCE_INT8 ? PG_GETARG_INT64(ARG_KEY)
-																		: PG_GETARG_INT32(ARG_KEY));
-	PG_RETURN_POINTER(builder);
+	if (PG_ARGISNULL(ARG_STATE) || !site->fixed_parameters)
+		return CheckAndAddRow(fcinfo);
+	return AddRow(fcinfo, (BfBuilder *) PG_GETARG_POINTER(ARG_STATE));
 }
 
 /* The second argument is a BfPartial, as it always comes from the deserial function. */

@@ -49,8 +49,10 @@ typedef struct BfBuilder
 extern BfBuilder *BfNewBuilder(const BfBuildParameters *parameters, BfSpill *spill,
 							   MemoryContext context);
 
-/* For the two inline functions below. */
+/* For BfBuilderAdd(). */
 extern void BfBuilderMakeRoom(BfBuilder *builder);
+
+/* Empties "integers", as is due when it has BF_BATCH. */
 extern void BfBuilderHashIntegers(BfBuilder *builder);
 
 /* Takes in the filter of another builder with the same parameters. */
@@ -71,15 +73,6 @@ BfBuilderAdd(BfBuilder *builder, BfHash hash)
 	/* Half by half: the compiler would copy the whole through the stack, and stall. */
 	builder->pending[builder->pending_count].first = hash.first;
 	builder->pending[builder->pending_count++].second = hash.second;
-}
-
-/* Only for a builder that has "integers". */
-static inline void
-BfBuilderAddInteger(BfBuilder *builder, int64 key)
-{
-	builder->integers[builder->integer_count++] = key;
-	if (unlikely(builder->integer_count == BF_BATCH))
-		BfBuilderHashIntegers(builder);
 }
 
 /* partial.c: what a builder has collected, as bytes that pass from a worker to the leader */

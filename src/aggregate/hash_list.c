@@ -124,10 +124,9 @@ PartitionOf(uint64 first, int shift)
  * Returns a copy of the hashes in memory in the order of their partitions, and counts those.
  * After each partition that is not empty it leaves room for a BfPiece.
  */
-static uint64 *
-Partition(const BfHashList *list, size_t *counts, size_t *length)
+static pg_attribute_always_inline uint64 *
+PartitionOfWidth(const BfHashList *list, size_t *counts, size_t *length, const int width)
 {
-	const int width = list->width;
 	const int shift = list->shift;
 	const uint64 *end = list->words + list->count * width;
 	uint64 *copy = palloc(Bytes(list, list->count) + BF_PARTITIONS * sizeof(BfPiece));
@@ -155,6 +154,13 @@ Partition(const BfHashList *list, size_t *counts, size_t *length)
 		*place += width;
 	}
 	return copy;
+}
+
+static uint64 *
+Partition(const BfHashList *list, size_t *counts, size_t *length)
+{
+	return list->width == 1 ? PartitionOfWidth(list, counts, length, 1)
+							: PartitionOfWidth(list, counts, length, 2);
 }
 
 /* Removes the duplicates that are in memory, and counts what is left. */

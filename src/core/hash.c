@@ -122,11 +122,26 @@ HashEach(BfHashFunction function, const int64_t *keys, size_t count, BfHash *has
 }
 
 #ifdef __x86_64__
-/* XXH64 is mostly multiplications, which the compiler can do here for eight keys at once. */
-__attribute__((flatten, target("avx512f,avx512dq"))) static void
-HashEachXxh64InAvx512(const int64_t *keys, size_t count, BfHash *hashes)
+/* XXH3 of eight bytes, as in xxHash's specification.  The library's form is not vectorised. */
+static inline BfHash
+Xxh3OfWord(const uint8_t *key, size_t length)
 {
-	HashEach(BfHashXxh64, keys, count, hashes);
+	const uint64_t multiplier = UINT64_C(0x9fb21c651e98df25);
+	uint64_t value = RotateLeft(BfLoad64(key), 32) ^ UINT64_C(0xc73ab174c5ecd5a2);
+
+	value = (value ^ RotateLeft(value, 49) ^ RotateLeft(value, 24)) * multiplier;
+	value = (value ^ ((value >> 35) + length)) * multiplier;
+	return (BfHash){value ^ (value >> 28), 0};
+}
+
+/* Both are mostly multiplications, which the compiler can do here for eight keys at once. */
+__attribute__((flatten, target("avx512f,avx512dq"))) static void
+HashEachInAvx512(BfHashFunction function, const int64_t *keys, size_t count, BfHash *hashes)
+{
+	if (function == BfHashXxh3)
+		HashEach(Xxh3OfWord, keys, count, hashes);
+	else
+		HashEach(BfHashXxh64, keys, count, hashes);
 }
 #endif
 
@@ -135,10 +150,10 @@ BfHashIntegers(BfHashFunction function, const int64_t *keys, size_t count, BfHas
 {
 #ifdef __x86_64__
 	/* VPOPCNTDQ rules out the early CPUs that slow their clock for AVX-512. */
-	if (function == BfHashXxh64 && __builtin_cpu_supports("avx512dq") &&
+	if (function != BfHashMurmur3 && __builtin_cpu_supports("avx512dq") &&
 		__builtin_cpu_supports("avx512vpopcntdq"))
 	{
-		HashEachXxh64InAvx512(keys, count, hashes);
+		HashEachInAvx512(function, keys, count, hashes);
 		return;
 	}
 #endif

@@ -40,6 +40,9 @@ typedef struct BfKernel
 	uint64_t (*popcount)(const uint8_t *bits, size_t length);
 } BfKernel;
 
+/* The most hashes that BfDesignBlock() gives a block of one cache line. */
+#define BF_LINE_HASHES 8
+
 /* Keys between a block's prefetch and its use: enough to cover a miss to memory. */
 #define BF_AHEAD 32
 

@@ -12,7 +12,6 @@
 #define KERNEL bf_kernel_avx2
 #define KERNEL_NAME "avx2"
 #define KERNEL_TARGET __attribute__((target("avx2,bmi2,popcnt")))
-#define LANES 8
 
 static bool
 Supported(void)
@@ -22,24 +21,7 @@ Supported(void)
 		   __builtin_cpu_supports("popcnt");
 }
 
-KERNEL_TARGET static inline __m256i
-Load(const void *from)
-{
-	return _mm256_loadu_si256((const __m256i *) from);
-}
-
-/* BfCellInBlock() for nth = first, first + 1 ... */
-KERNEL_TARGET static inline __m256i
-Cells(uint64_t hash, int first, int block_shift)
-{
-	__m256i halves = _mm256_set1_epi64x((long long) hash);
-	__m256i low =
-		_mm256_mullo_epi32(_mm256_shuffle_epi32(halves, 0x00), Load(bf_low_salts + first));
-	__m256i high =
-		_mm256_mullo_epi32(_mm256_shuffle_epi32(halves, 0x55), Load(bf_high_salts + first));
-
-	return _mm256_srl_epi32(_mm256_add_epi32(low, high), _mm_cvtsi32_si128(32 - block_shift));
-}
+#include "core/kernel_x86.h"
 
 /* For each byte, how many of its bits are set. */
 KERNEL_TARGET static inline __m256i
@@ -54,17 +36,12 @@ BitsInBytes(__m256i bytes)
 		_mm256_shuffle_epi8(counts, _mm256_and_si256(_mm256_srli_epi16(bytes, 4), nibble)));
 }
 
-/* A number in each of its lanes. */
-typedef __m256i Lanes;
-
 /* A cache line's bits. */
 typedef struct Line
 {
 	__m256i low;
 	__m256i high;
 } Line;
-
-#define EveryLane _mm256_set1_epi32
 
 /* Takes a cell in every lane.  A shift outside 0..31 gives zero, so it reaches its own only. */
 KERNEL_TARGET static inline Line
@@ -93,6 +70,7 @@ SetBits(uint8_t *line, Line bits)
 		_mm256_setzero_si256());
 }
 
+/* Of four 64-bit lanes. */
 KERNEL_TARGET static inline uint64_t
 Sum(__m256i four)
 {
@@ -101,6 +79,7 @@ Sum(__m256i four)
 	return (uint64_t) _mm_cvtsi128_si64(_mm_add_epi64(two, _mm_unpackhi_epi64(two, two)));
 }
 
+/* Sets the first "hashes" of the cells, and returns how many were clear. */
 KERNEL_TARGET static inline uint32_t
 AddToCacheLine(uint8_t *line, __m256i cells, int hashes)
 {
@@ -131,51 +110,58 @@ AddToCacheLine(uint8_t *line, __m256i cells, int hashes)
 KERNEL_TARGET static inline __attribute__((always_inline)) uint32_t
 AddToBlock(uint8_t *block, uint64_t hash, int hashes, int block_shift)
 {
-	uint32_t cells[BF_MAX_BLOCK_HASHES];
-	uint32_t fresh = 0;
-
-	if (block_shift == BF_NARROWEST_BLOCK_SHIFT && hashes <= LANES)
-		return AddToCacheLine(block, Cells(hash, 0, BF_NARROWEST_BLOCK_SHIFT), hashes);
-	for (int first = 0; first < hashes; first += LANES)
-		_mm256_storeu_si256((__m256i *) (cells + first), Cells(hash, first, block_shift));
-	for (int nth = 0; nth < hashes; nth++)
-		fresh += BfSetBit(block, cells[nth]);
-	return fresh;
+	if (block_shift == BF_NARROWEST_BLOCK_SHIFT && hashes <= BF_LINE_HASHES)
+		return AddToCacheLine(block, EightCells(hash, 0, BF_NARROWEST_BLOCK_SHIFT), hashes);
+	return AddBitByBit(block, hash, hashes, block_shift);
 }
 
-/* For each lane, the 32-bit word of the block that holds its cell. */
-KERNEL_TARGET static inline __m256i
-WordsOf(const uint8_t *block, __m256i cells, int block_shift)
+#define KERNEL_ADDS_TO_CACHE_LINES
+
+/*
+ * In a batch a key's cells are worked out when its line is prefetched.  They then come back from
+ * memory already in every lane, and nothing waits for the multiplications.
+ */
+KERNEL_TARGET static void
+AddToCacheLines(BfLayer *layer, const BfHash *hashes, size_t count)
 {
-	__m256i word = _mm256_srli_epi32(cells, 5);
-
-	if (block_shift != BF_NARROWEST_BLOCK_SHIFT)
-		return _mm256_i32gather_epi32((const int *) block, word, 4);
-
-	/* Two registers hold a cache line, and shuffling them beats a gather. */
-	return _mm256_blendv_epi8(_mm256_permutevar8x32_epi32(Load(block), word),
-							  _mm256_permutevar8x32_epi32(Load(block + 32), word),
-							  _mm256_cmpgt_epi32(word, _mm256_set1_epi32(LANES - 1)));
-}
-
-KERNEL_TARGET static inline bool
-ProbeBlock(const uint8_t *block, uint64_t hash, int hashes, int block_shift)
-{
-	for (int first = 0;; first += LANES)
+	const BfLayer local = *layer;
+	__m256i fresh = {0};
+	union
 	{
-		__m256i cells = Cells(hash, first, block_shift);
-		__m256i to_sign = _mm256_andnot_si256(cells, _mm256_set1_epi32(31));
-		__m256i signs = _mm256_sllv_epi32(WordsOf(block, cells, block_shift), to_sign);
-		uint32_t clear = (uint32_t) _mm256_movemask_ps(_mm256_castsi256_ps(signs)) ^ 0xff;
+		__m256i all;
+		int each[BF_LINE_HASHES];
+	} cells[BF_AHEAD];
+	uint8_t *lines[BF_AHEAD];
 
-		if (hashes - first <= LANES)
-			return _bzhi_u32(clear, (uint32_t) (hashes - first)) == 0;
-		if (clear != 0)
-			return false;
+	for (size_t i = 0; i < count + BF_AHEAD; i++)
+	{
+		size_t slot = i % BF_AHEAD;
+
+		if (i >= BF_AHEAD)
+		{
+			Line bits = {0};
+
+#pragma GCC unroll 16
+			for (int nth = 0; nth < BF_LINE_HASHES; nth++)
+			{
+				bits = WithCell(bits, _mm256_set1_epi32(cells[slot].each[nth]));
+				if (nth + 1 == local.hashes)
+					break;
+			}
+			fresh += SetBits(lines[slot], bits);
+		}
+		if (i < count)
+		{
+			lines[slot] = local.data + (size_t) BfBlockOf(&local, hashes[i].first) * sizeof(Line);
+			BfPrefetchLine(&local, lines[slot]);
+			cells[slot].all = EightCells(hashes[i].first, 0, BF_NARROWEST_BLOCK_SHIFT);
+		}
 	}
+	layer->set += Sum(fresh);
 }
 
-#include "core/kernel_x86.h"
+#define ProbeBlock ProbeInAvx2
+
 #include "core/kernel_template.h"
 
 #endif

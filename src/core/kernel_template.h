@@ -10,7 +10,8 @@
  *	  ProbeBlock()
  *	  AddToSplitBlock(), ProbeSplitBlock()	the same for Parquet's blocks
  *	  RibbonHolds()			BfQueryHolds(), but it may read BF_RIBBON_OVERREAD bytes further
- *	  KERNEL_HAS_LINE_BATCH	if it has AddToCacheLines(), for narrow blocks and LANES hashes
+ *	  KERNEL_ADDS_TO_CACHE_LINES	if it has AddToCacheLines(), for what InCacheLines() gives it
+ *	  KERNEL_PROBES_CACHE_LINES		likewise for ProbeCacheLines()
  *
  * The narrowest block is the commonest, and its code is much shorter when the
  * width is a constant.  So it gets a branch of its own.
@@ -43,7 +44,7 @@ AddToAnyBlock(BfLayer *layer, uint64_t hash)
 KERNEL_TARGET static void
 Add(BfLayer *layer, uint64_t hash)
 {
-	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT && layer->hashes <= 8)
+	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT && layer->hashes <= BF_LINE_HASHES)
 		layer->set +=
 			AddToBlock(BlockFor(layer, hash), hash, layer->hashes, BF_NARROWEST_BLOCK_SHIFT);
 	else
@@ -96,16 +97,26 @@ ProbeEach(const BfLayer *layer, int block_shift, const BfHash *hashes, size_t co
 	}
 }
 
+/* How many of a batch's keys a kernel's own loop takes: none, or an even number from BF_AHEAD. */
+static inline size_t
+InCacheLines(const BfLayer *layer, size_t count)
+{
+	return layer->block_shift == BF_NARROWEST_BLOCK_SHIFT && layer->hashes <= BF_LINE_HASHES &&
+				   count >= BF_AHEAD
+			   ? count / 2 * 2
+			   : 0;
+}
+
 KERNEL_TARGET static void
 AddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
 {
-#ifdef KERNEL_HAS_LINE_BATCH
-	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT && layer->hashes <= LANES &&
-		count >= BF_AHEAD)
-	{
-		AddToCacheLines(layer, hashes, count);
-		return;
-	}
+#ifdef KERNEL_ADDS_TO_CACHE_LINES
+	size_t done = InCacheLines(layer, count);
+
+	if (done > 0)
+		AddToCacheLines(layer, hashes, done);
+	hashes += done;
+	count -= done;
 #endif
 	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT)
 		AddEach(layer, BF_NARROWEST_BLOCK_SHIFT, hashes, count);
@@ -116,6 +127,15 @@ AddBatch(BfLayer *layer, const BfHash *hashes, size_t count)
 KERNEL_TARGET static void
 ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {
+#ifdef KERNEL_PROBES_CACHE_LINES
+	size_t done = InCacheLines(layer, count);
+
+	if (done > 0)
+		ProbeCacheLines(layer, hashes, done, found);
+	hashes += done;
+	found += done;
+	count -= done;
+#endif
 	if (layer->block_shift == BF_NARROWEST_BLOCK_SHIFT)
 		ProbeEach(layer, BF_NARROWEST_BLOCK_SHIFT, hashes, count, found);
 	else

@@ -1,59 +1,80 @@
 /*
  * kernel_x86.h
- *	  What both x86 kernels share: batches of adds, and in AVX2 Parquet's blocks and the static
- *	  kind's columns.
- *
- * The including file defines LANES, Lanes, Line, EveryLane(), Cells(), WithCell(), SetBits() and
- * Sum() for its width of register.
+ *	  What both x86 kernels do in AVX2, because wider registers are no faster at it.
  */
 #include "core/ribbon.h"
 #include "core/split_block.h"
 
-/*
- * In a batch a key's cells are worked out when its line is prefetched.  They then come back from
- * memory already in every lane, and nothing waits for the multiplications.
- */
-#define KERNEL_HAS_LINE_BATCH
+/* Of 32 bits, in a register. */
+#define LANES 8
 
-KERNEL_TARGET static void
-AddToCacheLines(BfLayer *layer, const BfHash *hashes, size_t count)
+KERNEL_TARGET static inline __m256i
+Load(const void *from)
 {
-	const BfLayer local = *layer;
-	Lanes fresh = {0};
-	union
-	{
-		Lanes all;
-		int each[LANES];
-	} cells[BF_AHEAD];
-	uint8_t *lines[BF_AHEAD];
-
-	for (size_t i = 0; i < count + BF_AHEAD; i++)
-	{
-		size_t slot = i % BF_AHEAD;
-
-		if (i >= BF_AHEAD)
-		{
-			Line bits = {0};
-
-#pragma GCC unroll 16
-			for (int nth = 0; nth < LANES; nth++)
-			{
-				bits = WithCell(bits, EveryLane(cells[slot].each[nth]));
-				if (nth + 1 == local.hashes)
-					break;
-			}
-			fresh += SetBits(lines[slot], bits);
-		}
-		if (i < count)
-		{
-			lines[slot] = local.data + (size_t) BfBlockOf(&local, hashes[i].first) * sizeof(Line);
-			BfPrefetchLine(&local, lines[slot]);
-			cells[slot].all = Cells(hashes[i].first, 0, BF_NARROWEST_BLOCK_SHIFT);
-		}
-	}
-	layer->set += Sum(fresh);
+	return _mm256_loadu_si256((const __m256i *) from);
 }
 
+/* BfCellInBlock() for nth = first, first + 1 ... */
+KERNEL_TARGET static inline __m256i
+EightCells(uint64_t hash, int first, int block_shift)
+{
+	__m256i halves = _mm256_set1_epi64x((long long) hash);
+	__m256i low =
+		_mm256_mullo_epi32(_mm256_shuffle_epi32(halves, 0x00), Load(bf_low_salts + first));
+	__m256i high =
+		_mm256_mullo_epi32(_mm256_shuffle_epi32(halves, 0x55), Load(bf_high_salts + first));
+
+	return _mm256_srl_epi32(_mm256_add_epi32(low, high), _mm_cvtsi32_si128(32 - block_shift));
+}
+
+/* For a block of any width.  Returns how many of the bits were clear. */
+KERNEL_TARGET static inline __attribute__((always_inline)) uint32_t
+AddBitByBit(uint8_t *block, uint64_t hash, int hashes, int block_shift)
+{
+	uint32_t cells[BF_MAX_BLOCK_HASHES];
+	uint32_t fresh = 0;
+
+	for (int first = 0; first < hashes; first += LANES)
+		_mm256_storeu_si256((__m256i *) (cells + first), EightCells(hash, first, block_shift));
+	for (int nth = 0; nth < hashes; nth++)
+		fresh += BfSetBit(block, cells[nth]);
+	return fresh;
+}
+
+/* For each lane, the 32-bit word of the block that holds its cell. */
+KERNEL_TARGET static inline __m256i
+WordsOf(const uint8_t *block, __m256i cells, int block_shift)
+{
+	__m256i word = _mm256_srli_epi32(cells, 5);
+
+	if (block_shift != BF_NARROWEST_BLOCK_SHIFT)
+		return _mm256_i32gather_epi32((const int *) block, word, 4);
+
+	/* Two registers hold a cache line, and shuffling them beats a gather. */
+	return _mm256_blendv_epi8(_mm256_permutevar8x32_epi32(Load(block), word),
+							  _mm256_permutevar8x32_epi32(Load(block + 32), word),
+							  _mm256_cmpgt_epi32(word, _mm256_set1_epi32(LANES - 1)));
+}
+
+/* Shifts each cell's bit into the sign of its lane, from where one instruction collects them. */
+KERNEL_TARGET static inline bool
+ProbeInAvx2(const uint8_t *block, uint64_t hash, int hashes, int block_shift)
+{
+	for (int first = 0;; first += LANES)
+	{
+		__m256i cells = EightCells(hash, first, block_shift);
+		__m256i to_sign = _mm256_andnot_si256(cells, _mm256_set1_epi32(31));
+		__m256i signs = _mm256_sllv_epi32(WordsOf(block, cells, block_shift), to_sign);
+		uint32_t clear = (uint32_t) _mm256_movemask_ps(_mm256_castsi256_ps(signs)) ^ 0xff;
+
+		if (hashes - first <= LANES)
+			return _bzhi_u32(clear, (uint32_t) (hashes - first)) == 0;
+		if (clear != 0)
+			return false;
+	}
+}
+
+/* A key's bit in each of the eight words of a Parquet block. */
 KERNEL_TARGET static inline __m256i
 SplitBits(uint32_t hash)
 {

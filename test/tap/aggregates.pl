@@ -50,7 +50,7 @@ is(query($server, qq{
 	FROM (SELECT 1) s(n), t WHERE k <= 300000 GROUP BY s.n; $files COMMIT}), "t|1\n0",
 	'files lie in temp_tablespaces, and go when their query ends');
 
-my $too_large = 'SELECT ' . join(', ', map { "bf_agg(k + $_, 300000000) IS NULL" } 1 .. 3) . ' FROM t';
+my $too_large = 'SELECT ' . join(', ', map { "bf_agg(k + $_, 180000000) IS NULL" } 1 .. 5) . ' FROM t';
 like(failure($server, "$one_worker $too_large"), qr/partial results of bf_agg for one row take more than 1 GB/,
 	'states that no tuple can hold get an error of their own');
 

@@ -27,8 +27,8 @@ FROM (VALUES ('static', 'blocked', 'at most 4', '{batch probe,single probe}'::te
 SET bench.area = 'peer';
 SELECT format('CALL compare(%s, %L, %L, %L, %L, %L)', size, kind, work, name, pattern, goal)
 FROM (VALUES (1000000, 'parquet', 'batch add', 'add', 'at most 1.25'), (1000000, 'parquet', 'batch probe', 'probe', 'at most 1'),
-             (1000000, 'blocked', 'batch add', 'add', 'at most 2.5'), (1000000, 'blocked', 'single add', 'single add', 'at most 4'),
-             (1000000, 'blocked', 'batch probe', 'probe', NULL), (1000000, 'blocked', 'single probe', 'single probe', NULL),
+             (1000000, 'blocked', 'batch add', 'add', 'at most 1.8'), (1000000, 'blocked', 'single add', 'single add', 'at most 4'),
+             (1000000, 'blocked', 'batch probe', 'probe', 'at most 1.2'), (1000000, 'blocked', 'single probe', 'single probe', NULL),
              (50000000, 'blocked', 'batch add', 'add', 'at most 0.8'), (50000000, 'blocked', 'batch probe', 'probe', 'at most 0.5'))
          v(size, kind, work, pattern, goal),
      (SELECT DISTINCT name FROM kernels WHERE keys > 1000000 AND name <> 'blocked') peer \gexec
@@ -59,18 +59,6 @@ FROM (VALUES ('size', 'at most 7.25', 'bits a key', (SELECT 8.0 * length(f::byte
              ('`bf_agg` in one process, with its scan', NULL, 'ns a key',
               (SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY milliseconds($$SELECT bf_agg(k, NULL, 0.01, 'static') IS NULL FROM ids$$))
                FROM generate_series(1, 11)))) v(work, goal, unit, figure) \gexec
-
--- A new process, whose peak of memory is that of a small build until the large one.
-\connect
-SET bench.area = 'static';
-SET max_parallel_workers_per_gather = 0;
-CREATE FUNCTION peak_bytes() RETURNS float8 LANGUAGE sql
-AS $$ SELECT 1024 * substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::float8 $$;
-SELECT bf_agg(k, NULL, 0.01, 'static') IS NULL AS unused FROM (SELECT generate_series(1, 1000)) s(k) \gset
-SELECT peak_bytes() AS before \gset
-SELECT bf_agg(k, NULL, 0.01, 'static') IS NULL AS unused FROM (SELECT generate_series(1, 1000000)) s(k) \gset
-SELECT (peak_bytes() - :before) / 1e6 - 8 AS extra \gset
-CALL record('memory of that, beyond 8 bytes of hash', NULL, 'at most 4', 'bytes a key', :extra, 1);
 
 SELECT markdown($$
     SELECT kind, 8.0 * length(f::bytea) / 1e6 AS "bits a key", 100.0 * (SELECT count(*) FROM absent_ids WHERE f @> k) / 1e6 AS "false positives, %"

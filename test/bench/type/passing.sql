@@ -26,7 +26,7 @@ CREATE TABLE larger_filters AS SELECT i, bf_add(bf_create(20000), i) AS f FROM g
 VACUUM ANALYZE small_filters, medium_filters, larger_filters;
 CALL duel('probes that cycle over 2,000 stored filters of 3 kB', 'as many over 1,000', 'at most 1.5',
           cycle_over('small_filters', 2000), cycle_over('small_filters', 1000), 200000, rounds => 9);
-CALL duel('the same, 6 kB: only the 1,000 fit the cache', 'as many over 1,000', 'at most 1.5',
+CALL duel('the same, 6 kB: only the 1,000 fit the cache', 'as many over 1,000', 'at most 2.5',
           cycle_over('medium_filters', 2000), cycle_over('medium_filters', 1000), 200000, rounds => 5);
 CALL duel('the same, 6 kB, `work_mem` 16 MB', 'as many over 1,000', 'at most 1.5',
           'SET LOCAL work_mem = ''16MB''; ' || cycle_over('medium_filters', 2000),

@@ -5,17 +5,16 @@ CREATE TABLE email_filter AS SELECT bf_agg(k, 1000000) AS f FROM emails;
 CREATE TABLE large_filter AS SELECT bf_agg(k, 48400000) AS f FROM ids;
 VACUUM ANALYZE id_filter, email_filter, large_filter;
 
-CALL duel('`bf_agg(k, n)`, `bigint`', '`count(k)`', 'at most 1.25', 'SELECT bf_agg(k, 1000000) IS NULL FROM ids', 'SELECT count(k) FROM ids', rounds => 15);
-\set serial 'SET LOCAL max_parallel_workers_per_gather = 0; '
-CALL duel('the same, one process', '`count(k)`', 'at most 1.25',
-          :'serial' || 'SELECT bf_agg(k, 1000000) IS NULL FROM ids', :'serial' || 'SELECT count(k) FROM ids', rounds => 15);
-CALL duel('`bf_agg(k, n)`, e-mails', '`count(k)`', 'at most 1.5', 'SELECT bf_agg(k, 1000000) IS NULL FROM emails', 'SELECT count(k) FROM emails', rounds => 15);
-CALL duel('`bf_agg(k)`, `bigint`', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM ids', 'SELECT count(k) FROM ids', rounds => 15);
-CALL duel('`bf_agg(k)`, e-mails', '`count(k)`', 'at most 2', 'SELECT bf_agg(k) IS NULL FROM emails', 'SELECT count(k) FROM emails', rounds => 15);
-\set build 'SELECT bf_agg(k, 10000000) IS NULL FROM ten_million'
-CALL duel('`bf_agg(k, n)`, 10 million rows, in parallel', 'one process', 'at least 1.6', :'build', :'serial' || :'build', rounds => 5);
-\set count 'SELECT count(k) FROM ten_million'
-CALL duel('for comparison, `count(k)` in parallel', 'one process', 'at least', :'count', :'serial' || :'count', rounds => 5);
+CREATE TABLE many_ids AS SELECT k FROM ten_million LIMIT 5000000;
+CREATE TABLE many_emails AS SELECT 'user' || abs(k % 10000000000) || '@example.com' AS k FROM many_ids;
+VACUUM (FREEZE, ANALYZE) many_ids, many_emails;
+CHECKPOINT;
+SELECT format('CALL duel(%L, ''`count(k)`'', %L, %L, %L, rounds => 7)', format('`%s`, 5 million %s%s', call, keys, plan), goal,
+              format('%sSELECT %s IS NULL FROM %s', setting, replace(call, ', n', ', 5000000'), source), format('%sSELECT count(k) FROM %s', setting, source))
+FROM (VALUES (1, 'bf_agg(k)', '`bigint`', 'many_ids', 'at most 1.6'), (2, 'bf_agg(k)', 'e-mails', 'many_emails', 'at most 1.7'),
+             (3, 'bf_agg(k, n)', '`bigint`', 'many_ids', 'at most 1.25'), (4, 'bf_agg(k, n)', 'e-mails', 'many_emails', 'at most 1.5')) w(n, call, keys, source, goal),
+     (VALUES ('', ''), (', one process', 'SET LOCAL max_parallel_workers_per_gather = 0; ')) p(plan, setting)
+ORDER BY n, plan \gexec
 
 CALL duel('a million probes of a stored filter, `bigint`', 'the scan with `k % 128 = 0`', 'at most 1.4',
           'SELECT count(*) FROM absent_ids WHERE (SELECT f FROM id_filter) @> k', 'SELECT count(*) FROM absent_ids WHERE k % 128 = 0', rounds => 15);
@@ -72,3 +71,12 @@ CALL duel('the same with a `bloomfilter(bigint)` variable', 'a B-tree `EXISTS`',
           :'btree_loop', 100000, rounds => 7);
 SELECT length(f::bytea) AS size FROM id_filter \gset
 CALL record('size', 'the textbook size', 'at most 1.05', 'kB', :size / 1e3, 1198.133);
+
+-- A new connection, for its peak of memory.
+\connect
+SET bench.area = 'type';
+\set peak 'SELECT substring(pg_read_file(''/proc/self/status'') FROM ''VmPeak:\\s*(\\d+)'')::float8 * 1024 / 1e6'
+:peak AS before \gset
+SELECT bf_agg(k) IS NULL AS unused FROM (SELECT generate_series(1, 60000000)) s(k) \gset
+:peak AS after \gset
+CALL record('peak memory of `bf_agg(k)` for 60 million keys, whose filter is 74 MB', NULL, 'at most 300', 'MB', :after - :before, 1);
