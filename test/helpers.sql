@@ -50,7 +50,7 @@ BEGIN
     RETURN coalesce(result, '');
 END $$;
 
--- What the pre-screen did for a query. An error if that changed the rows.
+-- What the prescreen did for a query. An error if that changed the rows.
 CREATE FUNCTION pg_temp.screen(query text, OUT checked int, OUT skipped int, OUT rows text)
 LANGUAGE plpgsql AS $$
 DECLARE

@@ -1,4 +1,4 @@
-# Filtered scans on a connection's first query and in another encoding, and the code of docs/joins.md.
+# Filtered scans on a connection's first query and in another encoding, and the code of docs/joins.md and scans.md.
 # On every version.
 use strict;
 use warnings;
@@ -8,7 +8,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $server = new_server('scan');
-my ($tables, $for_connection, $for_others, $join, $screen) = slurp_file('docs/joins.md') =~ /^```sql\n(.*?)^```/msg;
+my ($for_connection, $for_others, $tables, $join, $screen) = (slurp_file('docs/joins.md') . slurp_file('docs/scans.md')) =~ /^```sql\n(.*?)^```/msg;
 my $filtered_join = qr/Bloom Join Keys: store_id\s+Rows Removed by Bloom Filter: 94\d\d\d\b.*Bloom Filter Size: 2 kB/s;
 
 query($server, 'CREATE ROLE analyst LOGIN; CREATE DATABASE warehouse');

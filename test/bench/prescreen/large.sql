@@ -17,7 +17,7 @@ CHECKPOINT;
 
 CREATE PROCEDURE on_and_off(work text, goal text, query text, rounds int DEFAULT 7) LANGUAGE plpgsql AS $$
 BEGIN
-    CALL duel(work, 'pre-screening off', goal, query, unscreened(query), rounds => rounds);
+    CALL duel(work, 'prescreen off', goal, query, unscreened(query), rounds => rounds);
 END $$;
 CALL on_and_off('6 million rows, no B-tree, absent key', 'at most 0.03', 'SELECT count(*) FROM wide WHERE k = 7');
 CALL on_and_off('the same, present key', 'at most 1.1', 'SELECT count(*) FROM wide WHERE k = 8', 11);

@@ -12,7 +12,7 @@ CALL look_up('present keys', 'at most 1.35', 'hot', 'hits', 20000);
 CALL look_up('the same, by an index-only scan', 'at most 1.35', 'hot', 'hits', 20000, columns => 'k');
 CALL look_up('half of the keys absent', 'at least', 'hot', 'mixed', 20000);
 SELECT each_key('(SELECT misses[:5000] FROM samples)', $$EXECUTE 'SELECT * FROM hot WHERE k = $1' USING key$$) AS replanned \gset
-CALL duel('a table with no filter, planned each time', 'pre-screening off', NULL, :'replanned', unscreened(:'replanned'), 5000);
+CALL duel('a table with no filter, planned each time', 'prescreen off', NULL, :'replanned', unscreened(:'replanned'), 5000);
 DROP TABLE parts, parts_bf;
 
 -- For cold.sql.
