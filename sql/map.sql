@@ -1,7 +1,7 @@
 \set ECHO none
 \i test/map_helpers.sql
 \set ECHO all
--- The locating index: its forms, the statements that use it, and what it refuses.
+-- bloommap: its forms, the statements that use it, and what it refuses.
 CREATE TABLE events (id int, account bigint, email varchar(50), open bool, pad text DEFAULT repeat('x', 700));
 INSERT INTO events SELECT i, i % 500, 'User' || i || '@x', i % 2 = 0 FROM generate_series(1, 1000) i;
 CREATE INDEX events_map ON events USING bloommap (id, account, email);

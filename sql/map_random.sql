@@ -12,16 +12,18 @@ CREATE FUNCTION pg_temp.document() RETURNS jsonb LANGUAGE sql AS $$
 $$;
 CREATE TABLE mixed (
     n serial, i int DEFAULT pg_temp.key(), b bigint DEFAULT pg_temp.key(), t text DEFAULT pg_temp.key(), a int[] DEFAULT pg_temp.keys(),
-    d jsonb DEFAULT pg_temp.document(), note int, pad name[] DEFAULT array_fill(''::name, '{7}')
+    d jsonb DEFAULT pg_temp.document(), s text DEFAULT upper(md5(pg_temp.key()::text)), note int, pad name[] DEFAULT array_fill(''::name, '{7}')
 ) WITH (fillfactor = 70, autovacuum_enabled = off);
-CREATE INDEX mixed_map ON mixed USING bloommap (i, b, t, a, d);
+CREATE INDEX mixed_map ON mixed USING bloommap (i, b, t, a, d, s text_like_ops);
 
 CREATE FUNCTION pg_temp.clause() RETURNS text LANGUAGE sql AS $$
     SELECT (ARRAY[
         format('i = %s::int8', k), format('b = %s', k), format('t = %L', k), format('i = ANY (%L)', ks), format('t = ANY (%L)', ks),
         format('a @> %L', ks), format('a && %L', ks), format('a <@ %L', ks), format('a = %L', ks),
         format('d @> %L', jsonb_build_object('list', ks)), format('d @> %L', jsonb_build_object('k' || k, 1.0)), format('d ? %L', 'k' || k),
-        format('d ?| %L', ARRAY['k' || k, 'k9']), format('d ?& %L', ARRAY['k' || k, 'list'])])[1 + floor(random() * 14)]
+        format('d ?| %L', ARRAY['k' || k, 'k9']), format('d ?& %L', ARRAY['k' || k, 'list']),
+        format('b = ANY (ARRAY(SELECT unnest(%L::int2[]) FROM generate_series(1, 2)))', ks || pg_temp.keys() || pg_temp.keys()),
+        (ARRAY['i', 'b', 't'])[1 + k % 3] || ' IS NULL', format('s ILIKE %L', '%' || substr(md5(k::text), 1 + k % 20, 6 + k % 9) || '%')])[1 + floor(random() * 17)]
     FROM (SELECT coalesce(pg_temp.key(), 1) AS k, pg_temp.keys() AS ks OFFSET 0) operands
 $$;
 CREATE FUNCTION pg_temp.query() RETURNS text LANGUAGE sql AS $$
@@ -43,7 +45,7 @@ SELECT layers > 1 AS grew FROM bloommap_stat('mixed_map');
 
 -- Updates that stay on their page and updates that do not, of indexed columns and of others.
 UPDATE mixed SET note = 1 WHERE n % 9 = 0;
-UPDATE mixed SET i = DEFAULT, d = DEFAULT WHERE n % 9 = 1;
+UPDATE mixed SET i = DEFAULT, d = DEFAULT, s = DEFAULT WHERE n % 9 = 1;
 UPDATE mixed SET b = DEFAULT, t = DEFAULT, a = DEFAULT WHERE n % 2 = 0;
 TABLE trial;
 

@@ -1,4 +1,4 @@
-# What the TAP tests of the locating index share.
+# What the TAP tests of bloommap share.
 package MapTest;
 
 use strict;

@@ -1,4 +1,5 @@
-# What a locating index does only on some servers: HOT updates, MERGE, and ICU collations. And the code of its manual.
+# What a bloommap does only on some servers: HOT updates, MERGE, ICU collations, old snapshots and subscriptions.
+# And the code of its manual.
 # On every version.
 use strict;
 use warnings;
@@ -29,7 +30,7 @@ SKIP:
 
 SKIP:
 {
-	skip 'no ICU', 2 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)});
+	skip 'no ICU', 4 if failure($server, q{CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)});
 	is(query($server, q{
 		CREATE TABLE people (name text COLLATE blind, code char(9) COLLATE blind, aliases varchar[] COLLATE blind, login name COLLATE blind);
 		CREATE INDEX ON people USING bloommap (name, code, aliases, login);
@@ -38,8 +39,66 @@ SKIP:
 		FROM unnest(ARRAY[$$name = 'RENEE'$$, $$name = 'renee'::name COLLATE blind$$, $$code = 'AB '$$, $$aliases @> '{aNN}'$$,
 						  $$login = 'ROOT' COLLATE blind$$, $$login = 'root'::text COLLATE blind$$, $$name = 'Rene'$$]) condition}),
 		"1\n1\n1\n1\n1\n1\n0", 'a nondeterministic collation decides what is equal');
-	like(failure($server, 'CREATE TABLE families (head people); CREATE INDEX ON families USING bloommap (head)'),
-		qr/cannot hash type \S*people/, 'a row that the server would hash wrongly is refused');
+
+	# The server's own hash of these gives equal values different results.
+	query($server, q{
+		CREATE TYPE names AS RANGE (subtype = name, collation = blind);
+		CREATE TYPE codes AS RANGE (subtype = bpchar, collation = blind);
+		CREATE TYPE texts AS RANGE (subtype = text, collation = blind);
+		CREATE DOMAIN logins AS name[];
+		CREATE DOMAIN login AS name;
+		CREATE TYPE team AS (members logins[] COLLATE blind);
+		CREATE TYPE league AS (spans names_multirange[]);
+		CREATE TYPE logged AS RANGE (subtype = login, collation = blind)});
+	my @refused = ('people', 'names', 'codes', 'names[]', 'names_multirange', 'logins[] COLLATE blind', 'team', 'league[]', 'logged');
+	my @accepted = ('texts', 'logins[]', 'logins COLLATE blind', 'login[] COLLATE blind');
+	is(join(', ', grep { failure($server, "CREATE TEMP TABLE n (k $_); CREATE INDEX ON n USING bloommap (k)") =~ /cannot hash type/ } @refused, @accepted),
+		join(', ', @refused), 'a name or char(n) within another type is refused under it');
+
+	# Release 1.1 built such indexes. Here the collation changes under one, which gives the same bits.
+	query($server, q{
+		CREATE TYPE later AS RANGE (subtype = name, collation = "C");
+		CREATE TABLE spans (k later);
+		CREATE INDEX ON spans USING bloommap (k);
+		INSERT INTO spans VALUES ('[A,b]');
+		UPDATE pg_range SET rngcollation = 'blind'::regcollation WHERE rngtypid = 'later'::regtype});
+	is(query($server, q{
+		INSERT INTO spans VALUES ('[a,B]'), ('[c,d]');
+		SELECT analyzed('SELECT * FROM spans WHERE ' || condition) @> '{"Actual Rows": 2}'
+		FROM unnest(ARRAY[$$k = '[a,b]'$$, $$k IN ('[a,b]', '[e,f]', '[g,h]', '[i,j]')$$]) condition}), "t\nt", 'and an index that has one loses no row');
+}
+
+SKIP:
+{
+	skip 'no old_snapshot_threshold', 2 if $version >= 170000;
+	my $hasty = new_map_server('map_hasty', 'old_snapshot_threshold = 0');
+
+	for my $setting ('enable_indexscan', 'enable_bitmapscan')
+	{
+		query($hasty, 'DROP TABLE IF EXISTS t; CREATE TABLE t AS SELECT generate_series(1, 1000) AS k; CREATE INDEX ON t USING bloommap (k)');
+		like(failure($hasty, qq{
+			SET $setting = off;
+			BEGIN ISOLATION LEVEL REPEATABLE READ;
+			SELECT k FROM t WHERE k = 1;
+			\\! psql -X -q -c 'DELETE FROM t WHERE k = 500' -c 'SELECT txid_current()' -c 'VACUUM t' "} . $hasty->connstr('postgres') . q{"
+			SELECT k FROM t WHERE k = 500;}), qr/snapshot too old/, "a row that VACUUM took too early is an error, with $setting off");
+	}
+	$hasty->stop;
+}
+
+SKIP:
+{
+	# From 16 a subscriber looks for an index that can find the row, and does so under a dirty snapshot.
+	skip 'a subscriber uses only the replica identity', 1 if $version < 160000;
+	my $publisher = new_server('map_publisher', 'wal_level = logical');
+	my $table = 'CREATE TABLE copied (k int); ALTER TABLE copied REPLICA IDENTITY FULL; CREATE INDEX ON copied USING bloommap (k);';
+
+	query($publisher, "$table CREATE PUBLICATION p FOR TABLE copied");
+	query($server, "$table CREATE SUBSCRIPTION s CONNECTION '" . $publisher->connstr('postgres') =~ s/'//gr . "' PUBLICATION p WITH (copy_data = false)");
+	query($publisher, 'INSERT INTO copied VALUES (1), (2); UPDATE copied SET k = 3 WHERE k = 1; DELETE FROM copied WHERE k = 2');
+	ok($server->poll_query_until('postgres', q{SELECT array_agg(k) = '{3}' FROM copied WHERE k IN (1, 2, 3)}), 'logical replication updates and deletes beside it');
+	query($server, 'DROP SUBSCRIPTION s');
+	$publisher->stop;
 }
 
 is(query($server, q{

@@ -1,4 +1,4 @@
--- What the benchmarks of the locating index share. Rival indexes lie on twin columns of one table.
+-- What the benchmarks of bloommap share. Rival indexes lie on twin columns of one table.
 
 CREATE FUNCTION random_id(i bigint) RETURNS uuid LANGUAGE sql STABLE PARALLEL SAFE
 AS $$ SELECT encode(int8send(hashint8extended(i, 0)) || int8send(i), 'hex')::uuid $$;

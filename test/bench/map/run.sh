@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The locating index against a B-tree, BRIN, contrib bloom and GIN. ROWS makes a trial run smaller.
+# bloommap against a B-tree, BRIN, contrib bloom and GIN. ROWS makes a trial run smaller.
 size=(--set "rows=${ROWS:-2000000}")
 run map/common
 run map/lookups "${size[@]}"

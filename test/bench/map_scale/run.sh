@@ -1,4 +1,4 @@
 # shellcheck shell=bash
-# The locating index against a B-tree on large tables. It needs 25 GB of disk. ROWS makes a trial run smaller.
+# bloommap against a B-tree on large tables. It needs 25 GB of disk. ROWS makes a trial run smaller.
 run map/common
 run map_scale/scale --set "rows=${ROWS:-100000000}"
