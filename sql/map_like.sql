@@ -2,7 +2,7 @@
 \i test/map_helpers.sql
 \set ECHO all
 -- The operator class text_like_ops. test/tap/map_substrings.pl tries other encodings and collations.
-CREATE TABLE logs (n int, message varchar) WITH (autovacuum_enabled = off);
+CREATE TABLE logs (n int, message varchar) WITH (fillfactor = 10, autovacuum_enabled = off);
 INSERT INTO logs SELECT i, format('Request %s took %s ms', md5(i::text)::uuid, i % 100) FROM generate_series(1, 4000) i;
 CREATE INDEX logs_map ON logs USING bloommap (message text_like_ops);
 INSERT INTO logs VALUES (0, NULL), (0, ''), (0, 'short'), (0, 'SHORT'), (0, repeat('z', 5000)), (0, '100%_sure\of_it'), (0, 'ends in a\');
@@ -36,14 +36,17 @@ RESET enable_seqscan;
 -- Up to 1 MB a text is filed under its pieces. A longer one takes one entry, and is read for every pattern.
 CREATE TABLE files (n int, body text COLLATE "C", pad name[] DEFAULT array_fill(''::name, '{7}')) WITH (fillfactor = 10);
 CREATE INDEX files_map ON files USING bloommap (n, body text_like_ops);
-INSERT INTO files VALUES (1, repeat('a', 1048576 - 12) || 'first needle'), (2, repeat('ab', 50000000) || 'second needle'), (3, 'third needle');
+INSERT INTO files VALUES (1, repeat('a', 1048576 - 12) || 'first needle'), (2, repeat('ab', 700000) || 'second needle'), (3, 'third needle');
 CREATE TEMP VIEW needles AS SELECT condition, l.* FROM (VALUES
     ($$body LIKE '%first needle' AND n = 1$$), ($$body LIKE '%second needle'$$), ($$body LIKE '%second needle' AND n = 1$$), ($$body ^@ 'third needle'$$),
     ($$body = repeat('a', 1048576 - 12) || 'first needle'$$)) v(condition), pg_temp.locate('SELECT n FROM files WHERE ' || condition) l;
 TABLE needles;
+INSERT INTO files VALUES (4, repeat('0123456789', 10000000) || 'fourth needle');
 REINDEX INDEX files_map;
 SELECT fpr, estimated_entries < 30 AS few_entries FROM bf_map_info('files_map');
-SELECT * FROM pg_temp.locate($$SELECT n FROM files WHERE body ^@ repeat('ab', 600000)$$);
+SET enable_seqscan = off;
+SELECT n FROM files WHERE body LIKE '%fourth needle';
+SELECT n FROM files WHERE body ^@ repeat('ab', 600000);
 
 DROP VIEW needles;
 DROP TABLE logs, files;

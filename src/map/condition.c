@@ -90,14 +90,15 @@ AddDocumentTerms(BfMapCondition *condition, BfMapColumn *column, int strategy, D
 		RequireAll(condition, first);
 }
 
-static void
+static BfMapRun
 AddPatternTerms(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
 {
 	size_t first = condition->list.count;
+	BfMapRun run = BfMapAddPattern(&condition->list, column, operand, strategy);
 
-	BfMapAddPattern(&condition->list, column, operand, strategy == BF_MAP_PREFIX);
 	RequireAll(condition, first);
 	AllowKey(condition, column, BF_MAP_LONG_TEXT);
+	return run;
 }
 
 /* The caller has made room in "operands". */
@@ -105,6 +106,7 @@ static void
 AddOperand(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum operand)
 {
 	size_t first = condition->list.count;
+	BfMapRun run = {0};
 
 	CHECK_FOR_INTERRUPTS();
 	if (condition->matches_all)
@@ -114,14 +116,14 @@ AddOperand(BfMapCondition *condition, BfMapColumn *column, int strategy, Datum o
 	else if (column->kind == BF_MAP_DOCUMENT)
 		AddDocumentTerms(condition, column, strategy, operand);
 	else if (strategy != BF_MAP_EQUAL)
-		AddPatternTerms(condition, column, strategy, operand);
+		run = AddPatternTerms(condition, column, strategy, operand);
 	else
 	{
 		BfMapAddValue(&condition->list, column, operand);
 		RequireAll(condition, first);
 	}
 	condition->operands[condition->operand_count++] =
-		(BfMapOperand){.value = operand, .keys_end = condition->list.count};
+		(BfMapOperand){.value = operand, .keys_end = condition->list.count, .run = run};
 }
 
 /*

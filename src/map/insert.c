@@ -15,7 +15,9 @@
 /* One new entry in this many counts the other entries of its key. */
 #define CROWD_SAMPLE 16
 
+/* Sizes of the memo of recent entries.  A heap page has some thousand pieces of texts. */
 #define RECENT 256
+#define RECENT_WITH_TEXT 8192
 
 /* It lasts for a statement. */
 typedef struct Writer
@@ -25,7 +27,8 @@ typedef struct Writer
 	BlockNumber block;      /* of the last row */
 	uint32 segment;
 	BfChain chain;
-	uint64 recent[RECENT]; /* entries that the chain's open layers have, inverted */
+	size_t recent_size; /* a power of two */
+	uint64 *recent;     /* entries that the chain's open layers have, inverted */
 	BfMapColumn columns[FLEXIBLE_ARRAY_MEMBER];
 } Writer;
 
@@ -127,7 +130,7 @@ FindChain(Writer *writer, uint32 segment)
 {
 	writer->segment = segment;
 	writer->chain = BfChainOf(writer->directory, segment);
-	memset(writer->recent, 0, sizeof(writer->recent));
+	memset(writer->recent, 0, writer->recent_size * sizeof(uint64));
 }
 
 /* Reads the directory again, if it has changed. */
@@ -174,8 +177,14 @@ NewWriter(Relation index, MemoryContext home)
 	writer->directory = BfCopyDirectory(index, &bf_map_kind, ERROR);
 	writer->block = InvalidBlockNumber;
 	writer->chain = BfChainOf(writer->directory, 0);
+	writer->recent_size = RECENT;
 	for (int i = 0; i < columns; i++)
+	{
 		BfMapOpenColumn(&writer->columns[i], index, i, writer->directory, ERROR);
+		if (writer->columns[i].kind == BF_MAP_TEXT)
+			writer->recent_size = RECENT_WITH_TEXT;
+	}
+	writer->recent = palloc0(writer->recent_size * sizeof(uint64));
 	MemoryContextSwitchTo(caller);
 	return writer;
 }
@@ -203,7 +212,7 @@ BfMapInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relatio
 						  nulls);
 	for (size_t i = 0; i < list.count; i++)
 	{
-		uint64 *recent = &writer->recent[(list.keys[i] >> 16) % RECENT];
+		uint64 *recent = &writer->recent[(list.keys[i] >> 16) & (writer->recent_size - 1)];
 
 		CHECK_FOR_INTERRUPTS();
 		if (*recent == ~(list.keys[i] | offset))

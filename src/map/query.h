@@ -25,6 +25,7 @@ typedef struct BfMapOperand
 {
 	Datum value;
 	size_t keys_end;  /* its terms follow those of the operand before it, up to here */
+	BfMapRun run;     /* if it is a pattern */
 	uint64 tried_for; /* the last row that rows.c compared with it */
 } BfMapOperand;
 

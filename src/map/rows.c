@@ -164,15 +164,18 @@ BfMapPrepareRowTest(BfMapRowTest *test)
 	}
 }
 
+/* Applies the scan key's operator. */
 static inline bool
-Compare(KeyTest *test, Datum value, Datum operand)
+Compare(KeyTest *test, Datum value, const BfMapOperand *operand)
 {
 	LOCAL_FCINFO(call, 2);
 	Datum result;
 
+	if (operand->run.length > 0 && !BfMapHasRun(test->column, value, &operand->run))
+		return false;
 	InitFunctionCallInfoData(*call, &test->function, 2, test->key->sk_collation, NULL, NULL);
 	call->args[0] = (NullableDatum){value, false};
-	call->args[1] = (NullableDatum){operand, false};
+	call->args[1] = (NullableDatum){operand->value, false};
 	result = FunctionCallInvoke(call);
 	return !call->isnull && DatumGetBool(result);
 }
@@ -186,7 +189,7 @@ MatchesByKey(KeyTest *test, Datum value, BfMapKey key, uint64 row)
 		{
 			link->operand->tried_for = row;
 			CHECK_FOR_INTERRUPTS();
-			if (Compare(test, value, link->operand->value))
+			if (Compare(test, value, link->operand))
 				return true;
 		}
 	return false;
@@ -200,12 +203,16 @@ Matches(BfMapRowTest *row_test, KeyTest *test, Datum value)
 	BfMapKeyList list = {0};
 	uint64 row;
 
+	/* Once for all operands. */
+	if (test->column->kind != BF_MAP_SCALAR)
+		value = PointerGetDatum(PG_DETOAST_DATUM_PACKED(value));
+
 	if (test->buckets == NULL)
 	{
 		for (int i = 0; i < condition->operand_count; i++)
 		{
 			CHECK_FOR_INTERRUPTS();
-			if (Compare(test, value, condition->operands[i].value))
+			if (Compare(test, value, &condition->operands[i]))
 				return true;
 		}
 		return false;
@@ -214,7 +221,6 @@ Matches(BfMapRowTest *row_test, KeyTest *test, Datum value)
 	row = ++row_test->rows_hashed;
 	if (test->column->kind == BF_MAP_SCALAR)
 		return MatchesByKey(test, value, BfMapKeyOfScalar(test->column, value), row);
-	value = PointerGetDatum(PG_DETOAST_DATUM(value));
 	BfMapAddValue(&list, test->column, value);
 	for (size_t i = 0; i < list.count; i++)
 		if (MatchesByKey(test, value, list.keys[i], row))

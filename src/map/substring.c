@@ -97,15 +97,22 @@ BfMapAddText(BfMapKeyList *list, const BfMapColumn *column, Datum value)
 		AddPieces(list, column, folded, length);
 }
 
-/* Adds the keys of one literal run of a pattern. */
+/* Adds the keys of one literal run of a pattern, and keeps the run if it is the longest so far. */
 static void
-AddRun(BfMapKeyList *list, const BfMapColumn *column, const char *run, size_t length)
+AddRun(BfMapKeyList *list, const BfMapColumn *column, const char *run, size_t length,
+	   BfMapRun *longest)
 {
-	const uint8 *folded = BfMapFold(column->folding, run, &length);
+	size_t folded_length = length;
+	const uint8 *folded = BfMapFold(column->folding, run, &folded_length);
 
-	AddPieces(list, column, folded, length);
+	AddPieces(list, column, folded, folded_length);
+	if (length <= longest->length)
+		return;
+	longest->bytes = longest->folded ? (const void *) folded : pnstrdup(run, length);
+	longest->length = longest->folded ? folded_length : length;
 }
 
+/* In a run of backslashes each escapes the next. */
 static bool
 EndsInEscape(const char *pattern, int length)
 {
@@ -120,9 +127,12 @@ EndsInEscape(const char *pattern, int length)
  * The escape is always a backslash, as the parser turns an ESCAPE clause into a call of
  * like_escape().  In a server encoding no byte of a longer character looks like ASCII.
  */
-void
-BfMapAddPattern(BfMapKeyList *list, const BfMapColumn *column, Datum pattern, bool literal)
+BfMapRun
+BfMapAddPattern(BfMapKeyList *list, const BfMapColumn *column, Datum pattern,
+				BfMapStrategy strategy)
 {
+	const bool literal = strategy == BF_MAP_PREFIX;
+	BfMapRun longest = {.folded = strategy == BF_MAP_ILIKE};
 	const text *string = DatumGetTextPP(pattern);
 	const char *bytes = VARDATA_ANY(string);
 	int length = (int) VARSIZE_ANY_EXHDR(string);
@@ -131,7 +141,7 @@ BfMapAddPattern(BfMapKeyList *list, const BfMapColumn *column, Datum pattern, bo
 
 	/* MatchText() may raise an error for it.  To skip no row is to leave that to the server. */
 	if (!literal && EndsInEscape(bytes, length))
-		return;
+		return longest;
 
 	length = pg_mbcliplen(bytes, length, LONGEST_PATTERN);
 	for (int i = 0; i < length; i++)
@@ -140,11 +150,24 @@ BfMapAddPattern(BfMapKeyList *list, const BfMapColumn *column, Datum pattern, bo
 			run[run_length++] = bytes[i];
 		else if (bytes[i] != '\\')
 		{
-			AddRun(list, column, run, run_length);
+			AddRun(list, column, run, run_length, &longest);
 			run_length = 0;
 		}
 		else if (++i < length)
 			run[run_length++] = bytes[i];
 	}
-	AddRun(list, column, run, run_length);
+	AddRun(list, column, run, run_length, &longest);
+	return longest;
+}
+
+bool
+BfMapHasRun(const BfMapColumn *column, Datum value, const BfMapRun *run)
+{
+	const text *string = DatumGetTextPP(value);
+	const void *bytes = VARDATA_ANY(string);
+	size_t length = VARSIZE_ANY_EXHDR(string);
+
+	if (run->folded)
+		bytes = BfMapFold(column->folding, bytes, &length);
+	return memmem(bytes, length, run->bytes, run->length) != NULL;
 }

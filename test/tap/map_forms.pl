@@ -70,19 +70,21 @@ SKIP:
 
 SKIP:
 {
-	skip 'no old_snapshot_threshold', 2 if $version >= 170000;
+	skip 'no old_snapshot_threshold', 1 if $version >= 170000;
 	my $hasty = new_map_server('map_hasty', 'old_snapshot_threshold = 0');
 
-	for my $setting ('enable_indexscan', 'enable_bitmapscan')
-	{
-		query($hasty, 'DROP TABLE IF EXISTS t; CREATE TABLE t AS SELECT generate_series(1, 1000) AS k; CREATE INDEX ON t USING bloommap (k)');
-		like(failure($hasty, qq{
-			SET $setting = off;
-			BEGIN ISOLATION LEVEL REPEATABLE READ;
-			SELECT k FROM t WHERE k = 1;
-			\\! psql -X -q -c 'DELETE FROM t WHERE k = 500' -c 'SELECT txid_current()' -c 'VACUUM t' "} . $hasty->connstr('postgres') . q{"
-			SELECT k FROM t WHERE k = 500;}), qr/snapshot too old/, "a row that VACUUM took too early is an error, with $setting off");
-	}
+	# At this setting the server calls a snapshot too old after five seconds, so time must pass.
+	like(failure($hasty, q{
+		\set ON_ERROR_STOP off
+		\set ON_ERROR_ROLLBACK on
+		CREATE TABLE t AS SELECT generate_series(1, 1000) AS k;
+		CREATE INDEX ON t USING bloommap (k);
+		BEGIN ISOLATION LEVEL REPEATABLE READ;
+		SELECT pg_sleep(5.1);
+		\! psql -X -q -c 'DELETE FROM t WHERE k = 500' "} . $hasty->connstr('postgres') . q{"
+		SELECT k FROM t WHERE k = 500;
+		SET enable_indexscan = off;
+		SELECT k FROM t WHERE k = 500;}), qr/(snapshot too old.*){2}/s, 'a page that VACUUM may have pruned too early is an error, in either scan');
 	$hasty->stop;
 }
 

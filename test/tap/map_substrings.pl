@@ -43,7 +43,9 @@ for my $encoding (sort keys %texts)
 			EXECUTE 'CREATE TEMP TABLE found AS ' || format(join_query, 's');
 			scans := pg_stat_get_xact_numscans('t_map'::regclass) - scans;
 			ASSERT scans = (SELECT count(*) FROM patterns), 'the index was not used';
-			share := (pg_stat_get_xact_blocks_fetched('t'::regclass) - before) / (scans * pg_relation_size('t') / 8192.0);
+
+			-- The page of a row that is found is read a second time.
+			share := (pg_stat_get_xact_blocks_fetched('t'::regclass) - before - (SELECT count(*) FROM found)) / (scans * pg_relation_size('t') / 8192.0);
 			EXECUTE 'CREATE TEMP TABLE expected AS ' || format(join_query, $s$s || ''$s$);
 			SELECT count(*) INTO pairs FROM expected;
 			SELECT count(*) INTO wrong FROM ((TABLE found EXCEPT ALL TABLE expected) UNION ALL (TABLE expected EXCEPT ALL TABLE found)) d;

@@ -50,14 +50,26 @@ CALL compare_searches('a number of 19 digits', 'at most 0.05', 'LIKE', :'numbers
 CALL compare_searches('exactly 8 bytes of a UUID', NULL, 'LIKE', :'shortest');
 CALL compare_searches('a phrase on a sixth of the pages', 'at most 2', 'LIKE', '{Connection reset by peer}');
 
-CREATE TABLE batch AS SELECT i, log_line(i) FROM generate_series(:rows + 1, :rows * 11 / 10) i;
 CREATE TABLE bare (LIKE ours);
-SELECT wal_megabytes('INSERT INTO bare TABLE batch') AS heap_wal \gset
-CHECKPOINT;
-SELECT pg_current_wal_insert_lsn() AS start, milliseconds('INSERT INTO ours TABLE batch') AS our_time \gset
-SELECT (pg_current_wal_insert_lsn() - :'start') / 1e6 - :heap_wal AS our_wal \gset
-CHECKPOINT;
-SELECT pg_current_wal_insert_lsn() AS start, milliseconds($$INSERT INTO theirs TABLE batch; SELECT gin_clean_pending_list('theirs_gin')$$) AS their_time \gset
-CALL record('inserting a tenth more', 'GIN', 'at most 0.6', 'ms', :our_time, :their_time);
-CALL record('the index''s WAL', 'GIN', 'at most 0.65', 'MB', :our_wal, (pg_current_wal_insert_lsn() - :'start') / 1e6 - :heap_wal);
+CREATE PROCEDURE compare_inserts(first int, count int, time_goal text, wal_goal text) LANGUAGE plpgsql AS $$
+DECLARE
+    statements text[] := ARRAY['INSERT INTO ours TABLE batch', $q$INSERT INTO theirs TABLE batch; SELECT gin_clean_pending_list('theirs_gin')$q$,
+                               'INSERT INTO bare TABLE batch'];
+    ms float8[];
+    wal float8[];
+    start pg_lsn;
+BEGIN
+    CREATE TEMP TABLE batch AS SELECT i, log_line(i) FROM generate_series(first, first + count - 1) i;
+    FOR side IN 1..3 LOOP
+        CHECKPOINT;
+        start := pg_current_wal_insert_lsn();
+        ms[side] := milliseconds(statements[side]);
+        wal[side] := (pg_current_wal_insert_lsn() - start) / 1e6;
+    END LOOP;
+    DROP TABLE batch;
+    CALL record(format('inserting %s lines', figure(count)), 'GIN', time_goal, 'ms', ms[1], ms[2]);
+    CALL record('the index''s WAL', 'GIN', wal_goal, 'MB', wal[1] - wal[3], wal[2] - wal[3]);
+END $$;
+CALL compare_inserts(:rows + 1, :rows / 10, 'at most 0.6', 'at most 0.65');
+CALL compare_inserts(2 * :rows, :rows / 100, NULL, NULL);
 DROP TABLE ours, theirs;

@@ -9,7 +9,7 @@ CREATE FUNCTION word(rank int) RETURNS text LANGUAGE sql IMMUTABLE AS $$
 $$;
 CREATE TABLE ours WITH (autovacuum_enabled = off) AS
 WITH words AS (SELECT rank, word(rank) FROM generate_series(1, 20000) rank),
-     drawn AS MATERIALIZED (SELECT i, floor(20000 ^ random())::int AS rank FROM generate_series(0, :rows / 5 * 24 - 1) i)
+     drawn AS MATERIALIZED (SELECT i, floor(20000 ^ random())::int AS rank FROM generate_series(0, :rows / 10 * 24 - 1) i)
 SELECT i / 24 AS n, string_agg(word, ' ' ORDER BY i) AS message FROM drawn JOIN words USING (rank) GROUP BY 1;
 CREATE TABLE theirs WITH (autovacuum_enabled = off) AS TABLE ours;
 VACUUM ANALYZE ours, theirs;
