@@ -99,6 +99,7 @@ VisitWindow(Walk *walk, BfMapKey key, int level, uint32 start)
 	BfMapPattern pattern;
 	BfPageState state;
 	Page page;
+	bool crowded;
 	bool any;
 
 	while (first < end && walk->among->words[first] == 0)
@@ -118,17 +119,16 @@ VisitWindow(Walk *walk, BfMapKey key, int level, uint32 start)
 		return PassAll(walk, first, end);
 	}
 	page = BufferGetPage(walk->buffer);
-	BfMapInitPattern(&pattern, window_key, hashes);
-	any = BfMapFind(page, &pattern, 64 * first, 64 * end, walk->among, walk->found) > 0;
-	if (level == BF_MAP_LAST_LEVEL || !BfMapHasMarker(page, window_key, hashes))
-		return any;
-
-	if (search->skip_crowded)
+	crowded = level < BF_MAP_LAST_LEVEL && BfMapHasMarker(page, window_key, hashes);
+	if (crowded && search->skip_crowded)
 	{
 		search->skipped = true;
 		return PassAll(walk, first, end);
 	}
-	for (uint32 inner = start; inner < 64 * end; inner += BfMapWindow(level + 1))
+
+	BfMapInitPattern(&pattern, window_key, hashes);
+	any = BfMapFind(page, &pattern, 64 * first, 64 * end, walk->among, walk->found) > 0;
+	for (uint32 inner = start; crowded && inner < 64 * end; inner += BfMapWindow(level + 1))
 		any |= VisitWindow(walk, key, level + 1, inner);
 	return any;
 }

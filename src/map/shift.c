@@ -1,23 +1,14 @@
 /*
  * shift.c
- *	  Sets, tests and searches the bits of one page.
+ *	  Sets and tests the bits of one page.
  */
 #include "map/shift.h"
 
-#include "core/bytes.h"
 #include "core/kernel.h"
-
-/* Bytes of each shifted copy that are ANDed at a time: four vector registers on any CPU. */
-#define CHUNK 64
-
-/* After this many copies, most chunks have nothing left. */
-#define EARLY_STOP 8
 
 /* Neither is a level, so neither gives the key of a window. */
 #define MARKER_SALT 3
 #define POSITION_SALT 4
-
-typedef uint64 Vector __attribute__((vector_size(16)));
 
 StaticAssertDecl(offsetof(BfMapPageState, low) == 4 && offsetof(BfMapPageState, end) == 6 &&
 					 offsetof(BfMapPageState, markers) == 8 && sizeof(BfMapPageState) == 12,
@@ -41,12 +32,6 @@ BfMapInitPattern(BfMapPattern *pattern, BfMapKey key, uint32 hashes)
 	}
 }
 
-static inline uint32
-Wrap(uint32 byte)
-{
-	return byte >= BF_MAP_BYTES ? byte - BF_MAP_BYTES : byte;
-}
-
 static bool
 TestBits(Page page, const BfMapPattern *pattern, uint32 offset)
 {
@@ -56,7 +41,7 @@ TestBits(Page page, const BfMapPattern *pattern, uint32 offset)
 
 	/* No early exit, so that the cache misses overlap. */
 	for (uint32 i = 0; i < pattern->hashes; i++)
-		all &= bits[Wrap(pattern->bytes[i] + shift / 8)];
+		all &= bits[BfMapWrap(pattern->bytes[i] + shift / 8)];
 	return all >> (shift % 8) & 1;
 }
 
@@ -93,7 +78,7 @@ Add(Page page, BfPageChange *change, const BfMapPattern *pattern, uint32 offset,
 	if (change == NULL)
 	{
 		for (uint32 i = 0; i < pattern->hashes; i++)
-			bits[Wrap(pattern->bytes[i] + shift / 8)] |= mask;
+			bits[BfMapWrap(pattern->bytes[i] + shift / 8)] |= mask;
 		*BfMapStateOf(page) = state;
 		return;
 	}
@@ -101,7 +86,7 @@ Add(Page page, BfPageChange *change, const BfMapPattern *pattern, uint32 offset,
 	/* Whether a bit is set is a coin toss, so nothing branches on it. */
 	for (uint32 i = 0; i < pattern->hashes; i++)
 	{
-		uint32 byte = Wrap(pattern->bytes[i] + shift / 8);
+		uint32 byte = BfMapWrap(pattern->bytes[i] + shift / 8);
 
 		changed[count] = byte;
 		count += (bits[byte] & mask) == 0;
@@ -148,82 +133,6 @@ BfMapFinishPage(Page page)
 	state->tally = CountBits(page) + (state->end - state->low) + state->markers;
 	if (state->tally != 0)
 		BfCloseHole(page);
-}
-
-static inline Vector
-Load(const uint8 *from)
-{
-	Vector vector;
-
-	memcpy(&vector, from, sizeof(vector));
-	return vector;
-}
-
-/*
- * ANDs a chunk of each shifted copy.  Returns false if nothing is left.  The seam
- * is the page's last chunk followed by its first, for a copy that wraps round.
- */
-static inline bool
-Intersect(const uint8 *bits, const uint8 *seam, const BfMapPattern *pattern, uint32 start,
-		  uint8 *result)
-{
-	Vector a = ~(Vector){0}, b = a, c = a, d = a;
-
-	for (uint32 i = 0; i < pattern->hashes; i++)
-	{
-		uint32 byte = Wrap(pattern->bytes[i] + start);
-		const uint8 *from =
-			byte > BF_MAP_BYTES - CHUNK ? seam + (byte - (BF_MAP_BYTES - CHUNK)) : bits + byte;
-
-		a &= Load(from);
-		b &= Load(from + 16);
-		c &= Load(from + 32);
-		d &= Load(from + 48);
-		if (i == EARLY_STOP || i == pattern->hashes - 1)
-		{
-			Vector any = a | b | c | d;
-
-			if ((any[0] | any[1]) == 0)
-				return false;
-		}
-	}
-	memcpy(result, (Vector[]){a, b, c, d}, CHUNK);
-	return true;
-}
-
-uint32
-BfMapFind(Page page, const BfMapPattern *pattern, uint32 low, uint32 end, const BfMapOffsets *among,
-		  BfMapOffsets *found)
-{
-	const uint8 *bits = BfPageBits(page);
-	uint8 seam[2 * CHUNK];
-	uint32 count = 0;
-
-	low = Max(low, BfMapStateOf(page)->low);
-	end = Min(Min(end, BF_MAP_SEGMENT), BfMapStateOf(page)->end);
-	memcpy(seam, bits + BF_MAP_BYTES - CHUNK, CHUNK);
-	memcpy(seam + CHUNK, bits, CHUNK);
-
-	for (uint32 start = low / 8; 8 * start < end + pattern->rotation; start += CHUNK)
-	{
-		uint8 left[CHUNK];
-
-		if (!Intersect(bits, seam, pattern, start, left))
-			continue;
-		for (uint32 at = 0; at < CHUNK; at += 8)
-			for (uint64 word = BfLoad64(left + at); word != 0; word &= word - 1)
-			{
-				uint32 offset = 8 * (start + at) + __builtin_ctzll(word) - pattern->rotation;
-				uint64 bit = UINT64CONST(1) << (offset % 64);
-
-				if (offset < low || offset >= end || (among && !(among->words[offset / 64] & bit)))
-					continue;
-				if (found)
-					found->words[offset / 64] |= bit;
-				count++;
-			}
-	}
-	return count;
 }
 
 /*

@@ -91,6 +91,13 @@ BfMapSetBits(Page page)
 	return state->tally - (state->end - state->low) - state->markers;
 }
 
+/* A shifted position goes round from the end of a page's bits to their start. */
+static inline uint32
+BfMapWrap(uint32 byte)
+{
+	return byte >= BF_MAP_BYTES ? byte - BF_MAP_BYTES : byte;
+}
+
 extern void BfMapInitPattern(BfMapPattern *pattern, BfMapKey key, uint32 hashes);
 
 extern bool BfMapHasEntry(Page page, const BfMapPattern *pattern, uint32 offset);
