@@ -111,6 +111,6 @@ is(query($server, q{
 
 my $manual = join '', slurp_file('docs/map.md') =~ /^```sql\n(.*?)^```/msg;
 my @plans = query($server, $manual =~ s/^(?=SELECT \*)/EXPLAIN /mgr) =~ /Index Scan (?:on|using) (\w+)/g;
-is("@plans", 'events_map events_map events_map events_map users_email_idx events_trace_map', "the manual's queries use its indexes");
+is("@plans", 'events_map events_map events_map events_map users_email_idx logs_message_idx events_trace_map', "the manual's queries use its indexes");
 
 done_testing();

@@ -50,6 +50,7 @@ CREATE FUNCTION generic_list(name text) RETURNS text LANGUAGE sql AS $f$
                      PERFORM count(pad) FROM events WHERE id%s = ANY (keys); END $b$ $$, '#', name)
 $f$;
 
+CALL record('size, an integer on 20 scattered rows', 'a B-tree', NULL, 'MB', megabytes('events_owner_idx'), megabytes('events_owner_b_idx'));
 SET plan_cache_mode = force_generic_plan;
 CALL twins('`= ANY ($1)`, 2,000 keys', 'at most 4', generic_list('2000'));
 CALL twins('`= ANY (ARRAY(SELECT ...))`, 2,000 keys', 'at most 4',
