@@ -49,6 +49,12 @@ UPDATE mixed SET i = DEFAULT, d = DEFAULT, s = DEFAULT WHERE n % 9 = 1;
 UPDATE mixed SET b = DEFAULT, t = DEFAULT, a = DEFAULT WHERE n % 2 = 0;
 TABLE trial;
 
+-- Renewed by VACUUM.
+SELECT layers > 2 AS many_layers FROM bloommap_stat('mixed_map');
+VACUUM mixed;
+SELECT layers FROM bloommap_stat('mixed_map');
+TABLE trial;
+
 -- Pages that are cut off, emptied and used again.
 DELETE FROM mixed WHERE ctid > '(150,0)' OR n % 3 = 0;
 VACUUM mixed;

@@ -1,4 +1,4 @@
--- A locating index on types whose hash functions have other names in later versions.
+-- A bloommap on types whose hash functions have other names in later versions.
 CREATE TYPE located_mood AS ENUM ('sad', 'glad');
 CREATE TYPE located_pair AS (n numeric, s text);
 CREATE TABLE located AS

@@ -1,4 +1,4 @@
-# From PostgreSQL 16 an update of a locating index's column can be HOT. A build must still serve
+# From PostgreSQL 16 an update of a bloommap's column can be HOT. A build must still serve
 # every snapshot that may use the index, though the server passes it only a chain's last version.
 
 setup

@@ -1,4 +1,4 @@
-# Under SERIALIZABLE a look-up in a locating index conflicts with a later insert, though it read no
+# Under SERIALIZABLE a look-up in a bloommap conflicts with a later insert, though it read no
 # heap page. And it gives no page that VACUUM has cut off, which the server would try to read.
 
 setup
