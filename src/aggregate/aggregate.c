@@ -42,6 +42,7 @@ AggregateContext(FunctionCallInfo fcinfo)
 	return context;
 }
 
+/* A state that is NULL in C is NULL in SQL. */
 static Datum
 ReturnState(FunctionCallInfo fcinfo, void *state)
 {
@@ -264,6 +265,7 @@ bloomfilter_agg_serialize(PG_FUNCTION_ARGS)
 	PG_RETURN_BYTEA_P(BfWritePartial((BfBuilder *) PG_GETARG_POINTER(0), in_split_plan));
 }
 
+/* The result points into the bytes, which last until the combine function has run. */
 BF_FUNCTION(bloomfilter_agg_deserialize);
 Datum
 bloomfilter_agg_deserialize(PG_FUNCTION_ARGS)
@@ -272,6 +274,7 @@ bloomfilter_agg_deserialize(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(BfReadPartial(PG_GETARG_BYTEA_PP(0)));
 }
 
+/* Leaves the state usable, as a window function needs. */
 BF_FUNCTION(bloomfilter_agg_final);
 Datum
 bloomfilter_agg_final(PG_FUNCTION_ARGS)
@@ -331,6 +334,7 @@ bloomfilter_union_combine(PG_FUNCTION_ARGS)
 	return ReturnState(fcinfo, state);
 }
 
+/* The state of bf_union_agg() travels as a filter value. */
 BF_FUNCTION(bloomfilter_union_serialize);
 Datum
 bloomfilter_union_serialize(PG_FUNCTION_ARGS)

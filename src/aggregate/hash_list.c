@@ -192,6 +192,7 @@ Compact(BfHashList *list)
 	pfree(copy);
 }
 
+/* A new part of the list in this file, with no pieces yet. */
 static BfSpilled *
 AddSpilled(BfHashList *list, BfSpillFile *file)
 {
@@ -244,6 +245,7 @@ MayHold(const BfHashList *list, size_t room)
 		   get_hash_memory_limit();
 }
 
+/* The hashes in memory must still fit. */
 static void
 Resize(BfHashList *list, size_t room)
 {
@@ -351,6 +353,7 @@ BfVisitHashes(BfHashList *list, BfHashVisitor visit, void *argument)
 		VisitPartition(list, i, visit, argument);
 }
 
+/* A BfHashVisitor. */
 static void
 AppendPiece(void *list, const uint64 *words, size_t count)
 {

@@ -46,6 +46,7 @@ HashBytes(const BfBuilder *builder)
 	return builder->sizes_itself ? builder->list.width * sizeof(uint64) : sizeof(BfHash);
 }
 
+/* A BfHashVisitor. */
 static void
 WriteHashes(void *argument, const uint64 *words, size_t count)
 {

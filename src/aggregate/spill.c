@@ -159,6 +159,7 @@ BfExpectWorkerFiles(void)
 	expect_worker_files = true;
 }
 
+/* Most tablespaces have no directory for temporary files, which is no error. */
 static void
 RemoveFilesInTablespace(Oid tablespace)
 {

@@ -38,6 +38,7 @@ typedef struct Curve
 	double rate[SATURATED_KEYS];
 } Curve;
 
+/* Begins with the block that has no keys. */
 static void
 StartCurve(Curve *curve, int block_shift, int hashes)
 {
@@ -58,6 +59,7 @@ StartCurve(Curve *curve, int block_shift, int hashes)
 				cells;
 }
 
+/* The rate of a block with exactly so many keys.  Runs the chain as far as that needs. */
 static double
 RateWithKeys(Curve *curve, int keys)
 {
@@ -77,6 +79,7 @@ RateWithKeys(Curve *curve, int keys)
 	return curve->rate[keys];
 }
 
+/* The Poisson average, cut off twelve standard deviations above the mean. */
 static double
 RateWithMeanKeys(Curve *curve, double mean)
 {
@@ -123,6 +126,7 @@ TextbookKeysPerBlock(int block_shift, double fpr)
 	return (1 << block_shift) / BfTextbookBits(1, fpr);
 }
 
+/* Finds the highest load that keeps the rate, one binary digit at a time. */
 static BfBlockDesign
 DesignWithHashes(int block_shift, int hashes, double fpr)
 {
@@ -159,6 +163,7 @@ DesignWithWidth(int block_shift, double fpr)
 	return best;
 }
 
+/* The narrowest block that is near enough to the textbook size, as it is the fastest. */
 static BfBlockDesign
 Design(double fpr)
 {

@@ -8,6 +8,7 @@
 #include "core/filter.h"
 #include "core/kernel.h"
 
+/* Counting and scalable layers are shaped by this too. */
 bool
 BfBlockedPlan(BfLayer *layer, uint64_t capacity, double fpr, int nth)
 {
@@ -34,6 +35,7 @@ BfBlockedShapeIsValid(const BfLayer *layer)
 		   layer->block_shift <= BF_WIDEST_BLOCK_SHIFT && layer->hashes <= BF_MAX_BLOCK_HASHES;
 }
 
+/* The cell must be in the key's block, and be one of its draws there. */
 double
 BfBlockedHitChance(const BfLayer *layer)
 {
@@ -69,6 +71,7 @@ BfBlockedProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bo
 	bf_kernel->probe_batch(layer, hashes, count, found);
 }
 
+/* One fetch, of the whole block. */
 bool
 BfBlockedProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {

@@ -7,6 +7,7 @@
 #include "core/estimate.h"
 #include "core/filter.h"
 
+/* Guava's optimalNumOfBits() and optimalNumOfHashFunctions(). */
 static bool
 Plan(BfLayer *layer, uint64_t capacity, double fpr, int nth)
 {
@@ -44,6 +45,7 @@ Rate(const BfLayer *layer, double keys)
 	return BfTextbookRate((double) BfLayerCells(layer), layer->hashes, keys);
 }
 
+/* Double hashing.  Guava clears the sign bit, as Java has no unsigned numbers. */
 static inline uint64_t
 NthBit(BfHash hash, int nth, uint64_t bits)
 {
@@ -80,6 +82,7 @@ ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found
 		found[i] |= Probe(layer, hashes[i]);
 }
 
+/* A key's bits lie anywhere, so each takes a fetch of its own. */
 static bool
 ProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
@@ -93,6 +96,7 @@ ProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 	return true;
 }
 
+/* Works on a copy of the layer, which stores to the bits cannot alias. */
 static void
 Add(BfFilter *filter, const BfHash *hashes, size_t count)
 {

@@ -11,6 +11,7 @@
 #define FULL BF_MAX_COUNT
 #define PREFETCH_DISTANCE 8
 
+/* A block has half as many bytes as cells. */
 static inline uint8_t *
 BlockFor(const BfLayer *layer, BfHash hash)
 {
@@ -90,6 +91,7 @@ Add(BfFilter *filter, const BfHash *hashes, size_t count)
 	filter->layers[0].set = layer.set;
 }
 
+/* A key that tests absent was never added, so its counters belong to other keys. */
 static void
 Remove(BfLayer *layer, BfHash hash)
 {
@@ -110,6 +112,7 @@ Remove(BfLayer *layer, BfHash hash)
 	}
 }
 
+/* The number of counters that are not zero. */
 static uint64_t
 CountSet(const uint8_t *data, size_t length)
 {
@@ -129,6 +132,7 @@ CountSet(const uint8_t *data, size_t length)
 	return count;
 }
 
+/* Adds the counters, up to FULL. */
 static void
 Unite(uint8_t *into, const uint8_t *other, size_t length)
 {

@@ -30,6 +30,7 @@ BfEstimateKeys(const BfKind *kind, const BfLayer *layer)
 	return layer->set == 0 ? 0 : log1p(-fill) / log1p(-kind->hit_chance(layer));
 }
 
+/* The rate with as many keys as the set cells suggest. */
 static double
 LayerRate(const BfKind *kind, const BfLayer *layer)
 {
@@ -67,6 +68,7 @@ SetAtCapacity(const BfFilter *filter)
 							   LUCK * deviation);
 }
 
+/* Would the first layer deserve the warning if so many of its cells were set? */
 static bool
 RateIsTooHigh(const BfFilter *filter, uint64_t set)
 {
@@ -87,6 +89,7 @@ typedef struct Verdicts
 	uint64_t too_high;
 } Verdicts;
 
+/* Finds those on the filter's shape and rate, or starts anew in place of the oldest. */
 static Verdicts *
 VerdictsOn(const BfFilter *filter)
 {
@@ -107,6 +110,7 @@ VerdictsOn(const BfFilter *filter)
 	return verdicts;
 }
 
+/* RateIsTooHigh(), with allowance for luck, and mostly from remembered verdicts. */
 static bool
 OverfullAt(const BfFilter *filter, uint64_t set)
 {

@@ -39,6 +39,7 @@ BfSpareBytes(const BfFilter *filter)
 		   (BF_MAX_FIELDS - filter->key_type.field_count);
 }
 
+/* Would the filter stay within BF_MAX_BYTES with this layer added? */
 static bool
 LayerFits(const BfFilter *filter, const BfLayer *layer)
 {

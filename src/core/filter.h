@@ -40,18 +40,25 @@ typedef struct BfFilter
 	BfLayer layers[BF_MAX_LAYERS]; /* undefined past layer_count */
 } BfFilter;
 
-/* Planning.  The layers have no data yet; false means "past BF_MAX_BYTES". */
+/* A filter with no layers and no key class. */
 extern void BfInitFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
+
+/* These shape a filter of one layer, which has no data yet.  False if past BF_MAX_BYTES. */
 extern bool BfPlanFilter(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
+
+/* The next two state no capacity or rate. */
 extern bool BfPlanClassic(BfFilter *filter, uint64_t words, uint8_t hashes);
-extern bool BfPlanShape(BfFilter *filter, const BfKind *kind,
-						BfLayer shape); /* no capacity or rate */
+extern bool BfPlanShape(BfFilter *filter, const BfKind *kind, BfLayer shape);
+
+/* Shapes the layer that a scalable filter would get next, without adding it. */
 extern bool BfPlanNextLayer(const BfFilter *filter, BfLayer *layer);
 
 /* BfPlanFilter() for a shape that will get no data, and so may be past BF_MAX_BYTES. */
 extern bool BfPlanUnlimited(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
 
 typedef bool (*BfPlanner)(BfFilter *filter, const BfKind *kind, uint64_t capacity, double fpr);
+
+/* The largest capacity that the planner accepts, by bisection. */
 extern uint64_t BfMaxCapacity(BfPlanner planner, const BfKind *kind, double fpr);
 
 /* Where the first layer's data begins. */
@@ -62,6 +69,7 @@ BfHeaderSize(const BfFilter *filter)
 		   (size_t) filter->layer_count * BF_LAYER_HEADER_BYTES;
 }
 
+/* With the header and the checksum. */
 extern uint64_t BfStoredSize(const BfFilter *filter);
 
 /* How far the filter is below BF_MAX_BYTES, keeping room for a row key that it may learn later. */
@@ -74,9 +82,13 @@ extern int64_t BfSpareBytes(const BfFilter *filter);
 extern bool BfAddAndGrow(BfFilter *filter, const BfHash *hashes, size_t count,
 						 uint8_t *(*allocate)(size_t length));
 
+/* BfContains() for each hash, but with prefetching. */
 extern void BfContainsBatch(const BfFilter *filter, const BfHash *hashes, size_t count,
 							bool *found);
+
+/* Is any cell set?  It needs only the header. */
 extern bool BfHasKeys(const BfFilter *filter);
+
 extern bool BfSameShape(const BfFilter *a, const BfFilter *b);
 
 /* Applies a kind's unite or intersect to two filters of the same shape. */
@@ -120,6 +132,7 @@ BfRoom(const BfFilter *filter)
 	return filter->kind->grows ? last->capacity - last->keys : UINT64_MAX;
 }
 
+/* False if the key is certainly absent. */
 static inline __attribute__((always_inline)) bool
 BfContains(const BfFilter *filter, BfHash hash)
 {

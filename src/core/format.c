@@ -69,6 +69,7 @@ BfWrite(const BfFilter *filter, uint8_t *bytes)
 	BfStore64(data, BfChecksum(bytes, (size_t) (data - bytes)));
 }
 
+/* Checks the class that BfReadHeader() has read, and reads those of a row's fields. */
 static const char *
 ReadKeyType(BfFilter *filter, const uint8_t *bytes)
 {
@@ -95,6 +96,7 @@ ReadKeyType(BfFilter *filter, const uint8_t *bytes)
 	return NULL;
 }
 
+/* Do the capacity, the rate and the number of layers suit the kind? */
 static const char *
 CheckParameters(const BfFilter *filter)
 {
@@ -114,6 +116,7 @@ CheckParameters(const BfFilter *filter)
 	return NULL;
 }
 
+/* Only scalable and static filters count their keys.  Any other must have zeros there. */
 static bool
 CountsAreValid(const BfFilter *filter, const BfLayer *layer)
 {
@@ -123,6 +126,7 @@ CountsAreValid(const BfFilter *filter, const BfLayer *layer)
 		   layer->keys <= layer->capacity;
 }
 
+/* The filter's kind and key type must be read already. */
 static const char *
 ReadLayer(const BfFilter *filter, BfLayer *layer, const uint8_t *header)
 {

@@ -13,6 +13,7 @@
 #define STRATEGY_MURMUR128_MITZ_32 0
 #define STRATEGY_MURMUR128_MITZ_64 1
 
+/* Guava's words are big-endian and ours little-endian, so this serves both ways. */
 static void
 CopySwappingWords(uint8_t *to, const uint8_t *from, size_t words)
 {

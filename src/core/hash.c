@@ -16,6 +16,7 @@
 #define MURMUR_C1 UINT64_C(0x87c37b91114253d5)
 #define MURMUR_C2 UINT64_C(0x4cf5ad432745937f)
 
+/* Apart, so that the case of eight bytes needs no frame on the stack. */
 __attribute__((flatten, noinline)) static BfHash
 HashAnyLength(const uint8_t *key, size_t length)
 {
@@ -51,6 +52,7 @@ RotateLeft(uint64_t value, int by)
 	return (value << by) | (value >> (64 - by));
 }
 
+/* How MurmurHash3 mixes the first word of each 16 bytes, and below the second. */
 static inline uint64_t
 ScrambleFirst(uint64_t word)
 {
@@ -63,6 +65,7 @@ ScrambleSecond(uint64_t word)
 	return RotateLeft(word * MURMUR_C2, 33) * MURMUR_C1;
 }
 
+/* MurmurHash3's finaliser. */
 static inline uint64_t
 Avalanche(uint64_t value)
 {
@@ -108,6 +111,7 @@ BfHashMurmur3(const uint8_t *key, size_t length)
 	return (BfHash){first, second + first};
 }
 
+/* Meant to be inlined with a constant function. */
 static inline void
 HashEach(BfHashFunction function, const int64_t *keys, size_t count, BfHash *hashes)
 {

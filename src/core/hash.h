@@ -20,9 +20,12 @@ typedef BfHash (*BfHashFunction)(const uint8_t *key, size_t length);
 extern BfHash BfHashXxh3(const uint8_t *key, size_t length);
 extern BfHash BfHashMurmur3(const uint8_t *key, size_t length);
 extern BfHash BfHashXxh64(const uint8_t *key, size_t length);
+
+/* What ends a stored filter: XXH3 again. */
 extern uint64_t BfChecksum(const void *bytes, size_t length);
 
-/* One of those functions for each of many whole numbers of 8 bytes, without a call for each. */
+/* One of the three hash functions for each of many whole numbers of 8 bytes, without a call for
+ * each. */
 extern void BfHashIntegers(BfHashFunction function, const int64_t *keys, size_t count,
 						   BfHash *hashes);
 

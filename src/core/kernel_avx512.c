@@ -159,6 +159,7 @@ typedef struct Pair
 
 #define PAIRS_AHEAD (BF_AHEAD / 2)
 
+/* Starts fetching two keys' lines, and works out their cells. */
 KERNEL_TARGET static inline __attribute__((always_inline)) void
 PreparePair(Pair *pair, const BfLayer *layer, const BfHash *hashes, PairSalts salts)
 {
@@ -239,6 +240,7 @@ ProbePair(const Pair *pair)
 
 #define KERNEL_PROBES_CACHE_LINES
 
+/* As in AddPairs().  The answers for PAIRS_AHEAD pairs are stored together. */
 KERNEL_TARGET static void
 ProbeCacheLines(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {

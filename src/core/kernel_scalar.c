@@ -17,6 +17,7 @@ Supported(void)
 	return true;
 }
 
+/* Returns how many of the bits were clear. */
 static inline uint32_t
 AddToBlock(uint8_t *block, uint64_t hash, int hashes, int block_shift)
 {

@@ -25,6 +25,7 @@ BlockFor(const BfLayer *layer, uint64_t hash)
 	return layer->data + ((size_t) BfBlockOf(layer, hash) << (layer->block_shift - 3));
 }
 
+/* Starts fetching every line of the key's block. */
 static ALWAYS_INLINE void
 Prefetch(const BfLayer *layer, uint64_t hash)
 {
@@ -59,6 +60,7 @@ Probe(const BfLayer *layer, uint64_t hash)
 	return ProbeBlock(BlockFor(layer, hash), hash, layer->hashes, layer->block_shift);
 }
 
+/* Adds one key at a time, prefetching BF_AHEAD keys ahead.  Inlined, for a constant width. */
 KERNEL_TARGET static ALWAYS_INLINE void
 AddEach(BfLayer *layer, int block_shift, const BfHash *hashes, size_t count)
 {
@@ -79,6 +81,7 @@ AddEach(BfLayer *layer, int block_shift, const BfHash *hashes, size_t count)
 	layer->set = local.set;
 }
 
+/* Likewise. */
 KERNEL_TARGET static ALWAYS_INLINE void
 ProbeEach(const BfLayer *layer, int block_shift, const BfHash *hashes, size_t count, bool *found)
 {
@@ -169,6 +172,7 @@ SplitProbe(const BfLayer *layer, uint64_t hash)
 	return ProbeSplitBlock(SplitBlockFor(layer, hash), (uint32_t) hash);
 }
 
+/* A split block is half a cache line, so one prefetch covers it. */
 KERNEL_TARGET static void
 SplitProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {
@@ -185,6 +189,7 @@ SplitProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *
 		found[i] |= SplitProbe(&local, hashes[i].first);
 }
 
+/* Near the end of the data, where a vector kernel would read too far, the scalar code answers. */
 KERNEL_TARGET static ALWAYS_INLINE bool
 Answer(const BfLayer *layer, const BfQuery *query)
 {
@@ -203,6 +208,7 @@ RibbonProbe(const BfLayer *layer, uint64_t hash)
 	return Answer(layer, &query);
 }
 
+/* Works out and prefetches BF_AHEAD queries, and then answers them. */
 KERNEL_TARGET static void
 RibbonProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found)
 {

@@ -84,6 +84,7 @@ SplitBits(uint32_t hash)
 	return _mm256_sllv_epi32(_mm256_set1_epi32(1), _mm256_srli_epi32(mixed, 27));
 }
 
+/* Returns how many of the bits were clear. */
 KERNEL_TARGET static inline uint32_t
 AddToSplitBlock(uint8_t *block, uint32_t hash)
 {
@@ -156,6 +157,7 @@ EightHold(const BfQuery *query, const uint8_t *words, __m256i picks, int first)
 						   _mm256_castsi256_ps(in_use));
 }
 
+/* BfQueryHolds(), eight columns at a time. */
 KERNEL_TARGET static inline __attribute__((always_inline)) bool
 RibbonHolds(const BfQuery *query, const uint8_t *words)
 {

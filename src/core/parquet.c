@@ -37,6 +37,7 @@ Rate(const BfLayer *layer, double keys)
 	return fmin(1, fmax(0, rate) + keys / layer->blocks * 0x1p-32);
 }
 
+/* The least power of two of blocks that keeps the rate. */
 static bool
 Plan(BfLayer *layer, uint64_t capacity, double fpr, int nth)
 {
@@ -57,6 +58,7 @@ ShapeIsValid(const BfLayer *layer)
 	return layer->block_shift == BF_SPLIT_BLOCK_SHIFT && layer->hashes == BF_SPLIT_WORDS;
 }
 
+/* A key sets one of the 32 bits in each of its block's words. */
 static double
 HitChance(const BfLayer *layer)
 {

@@ -45,6 +45,7 @@ BfShards(uint64_t keys)
 	return keys < BF_SHARD_KEYS ? 1 : (uint32_t) (keys / BF_SHARD_KEYS);
 }
 
+/* Shards are in the order of their hashes. */
 static inline uint32_t
 BfShardOf(uint64_t hash, uint32_t shards)
 {
@@ -98,6 +99,7 @@ BfSplitMix(uint64_t state, uint64_t nth)
 	return value ^ (value >> 31);
 }
 
+/* A key's equation in a shard of so many groups.  It always picks its first slot. */
 static inline BfEquation
 BfEquationOf(uint64_t hash, uint32_t seed, uint32_t groups)
 {
@@ -129,7 +131,7 @@ BfEntryOffset(const BfLayer *layer, uint64_t hash)
 	return (uint64_t) BfShardOf(hash, BfShards(layer->keys)) * BF_ENTRY_BYTES;
 }
 
-/* Takes that entry and the next. */
+/* "entries" are the bytes of that entry and the next. */
 static inline __attribute__((always_inline)) BfQuery
 BfQueryFor(const BfLayer *layer, uint64_t hash, const uint8_t *entries)
 {
@@ -162,7 +164,7 @@ BfQueryIsInside(const BfQuery *query, const BfLayer *layer)
 	return query->offset + BfQueryBytes(query) <= (uint64_t) layer->blocks * BF_RIBBON_WORD_BYTES;
 }
 
-/* Takes the query's bytes. */
+/* Does the key's equation hold?  "words" are the BfQueryBytes() at the query's offset. */
 static inline bool
 BfQueryHolds(const BfQuery *query, const uint8_t *words)
 {
@@ -171,7 +173,7 @@ BfQueryHolds(const BfQuery *query, const uint8_t *words)
 	uint64_t far = 0 - (uint64_t) (equation->start / 64 % 2);
 	uint32_t wrong = equation->fingerprint;
 
-	/* The picks, moved to where they lie in 256 slots.  A branch on "far" is a coin toss. */
+	/* The picks, moved to where they lie in 256 slots.  A branch on "far" is unpredictable. */
 	uint64_t a = equation->low << by;
 	uint64_t b = equation->high << by | equation->low >> 1 >> (63 - by);
 	uint64_t c = equation->high >> 1 >> (63 - by);
@@ -185,7 +187,7 @@ BfQueryHolds(const BfQuery *query, const uint8_t *words)
 
 		wrong ^= (uint32_t) __builtin_parityll(picked) << column;
 
-		/* So is one column, but few absent keys pass four. */
+		/* A branch on one column would be as hard to predict, but few absent keys pass four. */
 		if (column == 3 && wrong % 16 != 0)
 			return false;
 	}

@@ -10,7 +10,7 @@
 
 #define MAX_GROUPS (UINT32_MAX >> BF_SEED_BITS)
 
-/* The most whose rate is still at least fpr. */
+/* The most columns that still give a rate of at least fpr. */
 static int
 NarrowColumns(double fpr)
 {
@@ -65,12 +65,14 @@ Plan(BfLayer *layer, uint64_t capacity, double fpr, int nth)
 	return BfShapeRibbon(layer, capacity, fpr, groups, UINT64_MAX);
 }
 
+/* The inverse of BfGroupWord(), at the end of the data. */
 static uint64_t
 Groups(const BfLayer *layer)
 {
 	return (layer->blocks + layer->narrow_groups - BfGroupWord(layer, 0)) / (layer->hashes + 1U);
 }
 
+/* The data must be exactly a directory and whole groups, at least one for each shard. */
 static bool
 ShapeIsValid(const BfLayer *layer)
 {
@@ -97,6 +99,7 @@ DataIsValid(const BfLayer *layer)
 	return BfLoad32(layer->data) >> BF_SEED_BITS == 0 && group == Groups(layer);
 }
 
+/* Each column halves the rate.  The shape alone decides it, so "keys" is not used. */
 static double
 Rate(const BfLayer *layer, double keys)
 {
@@ -118,6 +121,7 @@ ProbeBatch(const BfLayer *layer, const BfHash *hashes, size_t count, bool *found
 	bf_kernel->ribbon_probe_batch(layer, hashes, count, found);
 }
 
+/* Two fetches: the directory's entry, and then the groups that it leads to. */
 static bool
 ProbeRanges(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {

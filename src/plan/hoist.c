@@ -116,6 +116,7 @@ MayAddInitPlan(const PlannerInfo *root, bool names_column)
 	return true;
 }
 
+/* A walker that looks for a constant of the type. */
 static bool
 HasConstant(Node *node, Oid *type)
 {

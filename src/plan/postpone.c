@@ -44,6 +44,7 @@ CreatorOf(const FuncExpr *call)
 	return BfFunctionIs(call->funcid, bf_create_classic) ? bf_create_classic : NULL;
 }
 
+/* Any other size may be large, and we must not evaluate it to find out. */
 static bool
 IsSmallLiteral(Node *size)
 {

@@ -59,6 +59,7 @@ PrepareToProbe(Estimate *estimate, Oid key_type)
 	return estimate->encoder.type.folding == target->folding;
 }
 
+/* For a value from the statistics, after PrepareToProbe(). */
 static bool
 Passes(Estimate *estimate, Datum key)
 {

@@ -73,6 +73,7 @@ BfRefuseStatic(const BfKind *kind, const char *action)
 						"or choose another kind."));
 }
 
+/* For an error message.  The filter must have a layer. */
 static char *
 DescribeShape(const BfFilter *filter)
 {
@@ -128,6 +129,7 @@ BfWarnOverfull(const BfFilter *filter)
 			errhint("Rebuild it with a larger capacity, or as a scalable filter."));
 }
 
+/* Runs when the query's memory is freed. */
 static void
 ForgetQuery(void *query)
 {

@@ -9,6 +9,7 @@
 #include "core/estimate.h"
 #include "value/value.h"
 
+/* Not strict: a NULL side is ignored. */
 BF_REMEMBERING_FUNCTION(bf_union)
 {
 	BfFilter buffers[2];
@@ -40,6 +41,7 @@ BF_REMEMBERING_FUNCTION(bf_union)
 	PG_RETURN_DATUM(BfToDatum(&result));
 }
 
+/* Reads a filter, and raises an error if its kind cannot be intersected. */
 static const BfFilter *
 IntersectionArgument(Datum value, BfFilter *buffer)
 {

@@ -9,6 +9,7 @@
 #include "core/format.h"
 #include "value/value.h"
 
+/* Serves bf_create() with no arguments, and with three. */
 BF_FUNCTION(bf_create);
 Datum
 bf_create(PG_FUNCTION_ARGS)
@@ -44,6 +45,7 @@ bf_create_classic(PG_FUNCTION_ARGS)
 	PG_RETURN_DATUM(BfToDatum(&filter));
 }
 
+/* Says what bf_create() would make, without allocating it. */
 BF_FUNCTION(bf_plan);
 Datum
 bf_plan(PG_FUNCTION_ARGS)

@@ -13,6 +13,7 @@
 #include "core/format.h"
 #include "value/expanded.h"
 
+/* "start" need hold only the header of a value whose data has "length" bytes. */
 static void
 ReadHeader(BfFilter *filter, const struct varlena *start, size_t length)
 {

@@ -56,6 +56,7 @@ NameOfModifier(int32 modifier)
 	return strchr(name, '.') ? strchr(name, '.') + 1 : name;
 }
 
+/* Takes the name of the keys' type.  A domain stands for its base type. */
 BF_FUNCTION(bloomfilter_typmod_in);
 Datum
 bloomfilter_typmod_in(PG_FUNCTION_ARGS)

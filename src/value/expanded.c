@@ -69,6 +69,7 @@ static void Flatten(ExpandedObjectHeader *header, void *result, Size size);
 static const ExpandedObjectMethods methods = {FlatSize, Flatten};
 static uint64 last_serial;
 
+/* The version that the store's filter now equals. */
 static BfVersion *
 Newest(Store *store)
 {
@@ -140,6 +141,7 @@ NewStore(const BfFilter *filter)
 	return store;
 }
 
+/* Makes the version the newest, and notes how to get back to the one before it. */
 static void
 JoinStore(BfVersion *version, Store *store)
 {
@@ -157,6 +159,7 @@ JoinStore(BfVersion *version, Store *store)
 	version->store = store;
 }
 
+/* Copies the filter, as the version has it, to a store that it shares with no other. */
 static void
 MoveToOwnStore(BfVersion *version)
 {
@@ -168,6 +171,7 @@ MoveToOwnStore(BfVersion *version)
 	JoinStore(version, own);
 }
 
+/* The version's own filter.  That costs a copy unless it is the newest. */
 static BfFilter *
 FilterOf(BfVersion *version)
 {
@@ -197,6 +201,7 @@ BfExpandedSerial(Datum value)
 	return VersionOf(value)->serial;
 }
 
+/* With Flatten(), what the server calls to store or copy an expanded value. */
 static Size
 FlatSize(ExpandedObjectHeader *header)
 {
@@ -257,6 +262,7 @@ BfVersionFilter(const BfVersion *version)
 	return &version->store->filter;
 }
 
+/* Notes the bytes that these keys are about to change, if an older version needs them. */
 static void
 LogCells(Store *store, const BfHash *hashes, size_t count)
 {
@@ -283,6 +289,7 @@ LogCells(Store *store, const BfHash *hashes, size_t count)
 	Assert(store->log_length <= store->log_room);
 }
 
+/* Could adding these keys need a new layer?  The log cannot undo that. */
 static bool
 MayGrow(const BfFilter *filter, const BfHash *hashes, size_t count)
 {

@@ -47,6 +47,7 @@ NewBytea(size_t length)
 	return bytes;
 }
 
+/* Takes bytea's hex form.  From PostgreSQL 16 it reports errors softly if asked to. */
 BF_FUNCTION(bloomfilter_in);
 Datum
 bloomfilter_in(PG_FUNCTION_ARGS)
@@ -100,6 +101,7 @@ bloomfilter_recv(PG_FUNCTION_ARGS)
 				 ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 }
 
+/* The cast from bytea.  The one to it needs no function. */
 BF_REMEMBERING_FUNCTION(bloomfilter_from_bytea)
 {
 	return Admit(PG_GETARG_BYTEA_P(0), -1, ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
@@ -140,6 +142,7 @@ bf_to_guava(PG_FUNCTION_ARGS)
 	PG_RETURN_BYTEA_P(bytes);
 }
 
+/* The class of keys that hash as Guava's funnel for this type does. */
 static BfKeyClass
 ClassOfFunnel(Oid type)
 {
@@ -200,6 +203,7 @@ bf_to_parquet(PG_FUNCTION_ARGS)
 	PG_RETURN_BYTEA_P(bytes);
 }
 
+/* The class of keys that hash as a Parquet column of this type does. */
 static BfKeyClass
 ClassOfColumn(Oid type)
 {

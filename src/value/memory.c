@@ -22,6 +22,7 @@ BfAdviseHugePages(void *memory, size_t length)
 #endif
 }
 
+/* The result begins a cache line, and so cannot be given to pfree(). */
 static uint8_t *
 AllocateData(size_t length)
 {

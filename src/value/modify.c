@@ -72,6 +72,7 @@ AddKeys(BfVersion *version, BfEncoder *encoder, const Datum *keys, size_t count)
 	BfVersionAdd(version, &encoder->type, hashes, count);
 }
 
+/* Not strict, nor are the next two: a NULL key changes nothing, and a NULL filter is an error. */
 BF_FUNCTION(bf_add);
 Datum
 bf_add(PG_FUNCTION_ARGS)

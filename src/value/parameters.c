@@ -39,6 +39,7 @@ BfCheckRange(const char *argument, int64 value, int64 least, int64 greatest)
 					   (long long) greatest, (long long) value));
 }
 
+/* On failure it works out the largest capacity, for the message. */
 static void
 PlanOrReport(BfPlanner planner, BfFilter *filter, const BfKind *kind, int64 capacity, double fpr)
 {

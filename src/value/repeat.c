@@ -55,6 +55,7 @@ typedef struct Site
 	void *result;
 } Site;
 
+/* Looks the arguments' types up, once. */
 static Site *
 NewSite(FunctionCallInfo fcinfo)
 {

@@ -67,6 +67,7 @@ static struct
 uint64 bf_cache_clock;
 uint64 bf_cache_generation;
 
+/* Runs when the transaction's memory is freed. */
 static void
 EndCache(void *argument)
 {
@@ -156,6 +157,7 @@ FindOrAdd(Datum value)
 	return stored;
 }
 
+/* Frees the data, and keeps the header. */
 static void
 Evict(BfStoredFilter *stored)
 {
@@ -270,6 +272,7 @@ typedef struct Slicer
 	struct varlena *slice; /* the last one fetched */
 } Slicer;
 
+/* A BfFetch.  It charges the slice to the filter and to the site. */
 static const uint8 *
 FetchSlice(void *source, uint64_t offset, size_t length)
 {

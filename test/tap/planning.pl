@@ -59,7 +59,9 @@ cmp_ok(query($server, q{
 	SELECT FROM fresh();
 	SELECT sum(total_bytes) FROM pg_backend_memory_contexts}), '<', 20e6, 'a cached plan does not hold a large empty filter');
 
-is(query($server, join '', slurp_file('docs/functions.md') =~ /^```sql\n(.*?)^```/msg), 't', 'the example of the docs');
+my $examples = join '', slurp_file('docs/functions.md') =~ /^```sql\n(.*?)^```/msg;
+is(query($server, "BEGIN; CREATE SCHEMA manual; SET search_path = manual, public;\n$examples ROLLBACK"),
+	join("\n", $examples =~ /; +-- (t|f|\d+)/g), 'the examples of the docs give what they say');
 
 # Columns from before the update.
 query($server, q{
