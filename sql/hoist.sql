@@ -30,11 +30,12 @@ SELECT pg_temp.copies(query), pg_temp.try(query) AS result, query FROM unnest(AR
     'SELECT count(*) FROM plain p LEFT JOIN spread s ON s.k = p.k AND large() @> p.k WHERE s.k IS NULL',
     'SELECT count(*) FROM generate_series(1, 9) k WHERE large() @> k']) query;
 
--- Where an InitPlan would be lost, or come too late, the constant stays.
+-- Where an InitPlan would be lost, come too late or hide a group, the constant stays.
 SELECT pg_temp.try(query) AS result, query FROM unnest(ARRAY[
     'SELECT count(*) FROM (SELECT * FROM plain, bf_contains(large(), k) found) s WHERE found',
     'SELECT count(*) FROM (SELECT * FROM unnest(bf_screen(large(), ARRAY[1, 9, random()::int + 2]))) s',
     'SELECT count(*) FROM (SELECT * FROM unnest(bf_screen(large(), ARRAY[1, 9, current_setting(''jit'')::bool::int + 2]))) s',
+    'SELECT count(found) FROM (SELECT coalesce(f, large()) @> 1 AS found FROM (SELECT NULL::bloomfilter AS f OFFSET 0) n GROUP BY ROLLUP (coalesce(f, large()))) s',
     'SELECT count(*) FROM (SELECT large() AS f, k FROM plain UNION ALL SELECT large(), k FROM plain) s WHERE f @> k']) query;
 
 -- Indexes, generated columns and constraints keep their constants, and queries still match them.
@@ -84,12 +85,13 @@ RESET plan_cache_mode;
 SELECT pg_temp.plan('SELECT large() @> random()::int', 'VERBOSE') -> 'Plans' IS NULL AS simple;
 
 -- A large empty filter is not folded into the plan, unless each row would then make it again. A small one is.
-CREATE TABLE holder (f bloomfilter);
+CREATE TABLE holder (f bloomfilter UNIQUE);
 SELECT pg_temp.copies('SELECT bf_create(50000000)') AS large, pg_temp.copies('SELECT bf_create_classic(400000000, 3)') AS classic,
        pg_temp.copies('SELECT bf_create(500)') AS small, pg_temp.copies($$SELECT bf_create(kind => 'counting', capacity => 5 * 1000000)$$) AS named;
 SELECT pg_temp.copies(statement), statement FROM unnest(ARRAY[
     'INSERT INTO holder VALUES (bf_create(1000000))', 'UPDATE holder SET f = bf_add(coalesce(f, bf_create(1000000)), 1)',
-    'SELECT FROM spread WHERE bf_add(bf_create(1000000), 7) @> k']) statement;
+    'INSERT INTO holder VALUES (bf_create(1000000)) ON CONFLICT (f) DO UPDATE SET f = excluded.f',
+    'SELECT FROM spread WHERE bf_add(bf_create(1000000), 7) @> k', 'SELECT bf_add(bf_create(1000000), 7) @> generate_series(1, 9)']) statement;
 SELECT CASE WHEN false THEN bf_create(100 / 0) IS NULL END AS capacity, false AND bf_create(9000000, 1 / 0) IS NULL AS rate,
        coalesce(bf_create(9), bf_create_classic(1 / 0, 1), bf_create(-1)) = bf_create(9) AS first;
 SELECT bf_create(1000000) = bf_create(n) AS same, bf_create(50000000, NULL) IS NULL AS strict FROM (SELECT 1000000 AS n OFFSET 0) s;

@@ -339,9 +339,13 @@ HoistFilters(Node *node, Hoisting *hoisting)
 	if (exprType(node) != hoisting->filter_type)
 		return node;
 
-	/* A CASE that ends in an InitPlan's result is the work of ParameterForWorkers(). */
-	if (IsA(node, CoalesceExpr) || IsA(node, FuncExpr) ||
-		(IsA(node, CaseExpr) && !IsParameter(((CaseExpr *) node)->defresult, PARAM_EXEC)))
+	/*
+	 * A CASE that ends in an InitPlan's result is the work of ParameterForWorkers().  And with
+	 * grouping sets, an expression that no longer matched its group would not become NULL.
+	 */
+	if (hoisting->root->parse->groupingSets == NIL &&
+		(IsA(node, CoalesceExpr) || IsA(node, FuncExpr) ||
+		 (IsA(node, CaseExpr) && !IsParameter(((CaseExpr *) node)->defresult, PARAM_EXEC))))
 		return expression_tree_mutator(node, HoistFilters, hoisting);
 	moved = HoistFilter(hoisting, node);
 	hoisting->changed |= moved != node;

@@ -96,9 +96,9 @@ BfPrepareQuery(Query *query)
 {
 	ListCell *cell;
 
-	if (!BfReadsRows(query))
+	if (!BfReadsRows(query) && !query->hasTargetSRFs)
 		PostponeCalls((Node *) query->targetList, NULL);
-	else if (query->commandType == CMD_UPDATE)
+	else if (query->commandType == CMD_INSERT || query->commandType == CMD_UPDATE)
 		foreach (cell, query->targetList)
 			if (exprType((Node *) lfirst_node(TargetEntry, cell)->expr) >= FirstNormalObjectId)
 				PostponeCalls(lfirst(cell), NULL);

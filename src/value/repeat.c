@@ -53,6 +53,7 @@ typedef struct Site
 	MemoryContext context; /* of the last arguments' bytes and the result; NULL if none */
 	Identity last[MAX_ARGUMENTS];
 	void *result;
+	MemoryContext caller; /* in which the result is being used */
 } Site;
 
 /* Looks the arguments' types up, once. */
@@ -143,6 +144,7 @@ KeepResult(Site *site, Datum result)
 {
 	MemoryContext caller = MemoryContextSwitchTo(site->context);
 
+	site->caller = caller;
 	site->result = DatumGetPointer(datumCopy(result, false, -1));
 	MemoryContextSwitchTo(caller);
 }
@@ -153,8 +155,10 @@ BfCallOrRemember(FunctionCallInfo fcinfo, PGFunction function)
 	LOCAL_FCINFO(inner, MAX_ARGUMENTS);
 	Site *site = fcinfo->flinfo->fn_extra ? fcinfo->flinfo->fn_extra : NewSite(fcinfo);
 	Identity arguments[MAX_ARGUMENTS];
-	bool identified = true;
 	bool repeated = site->context != NULL;
+
+	/* Recursion in PL/pgSQL shares a site, and must not free a result that an outer call holds. */
+	bool identified = site->result == NULL || site->caller == CurrentMemoryContext;
 	Datum result;
 
 	Assert(PG_NARGS() <= MAX_ARGUMENTS);

@@ -9,8 +9,7 @@ use Time::HiRes ();
 
 my $server = new_server('limits', 'jit = off');
 
-# A leak of one byte in each call would pass the bound tenfold. The cache of results grows up to
-# work_mem, so that is small enough to be full before the first measurement.
+# A leak of one byte in each call would pass the bound tenfold.
 is(query($server, q{
 	SET work_mem = '64kB';
 	CREATE TABLE t AS SELECT generate_series(1, 1000) AS k;
