@@ -9,19 +9,19 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-typedef struct Value
+typedef struct CachedValue
 {
 	ExprState *expression;
 	bool is_known;
 	bool is_null;
 	Datum datum;
-} Value;
+} CachedValue;
 
 struct BfValues
 {
 	ExprContext *context;
 	int count;
-	Value items[FLEXIBLE_ARRAY_MEMBER];
+	CachedValue items[FLEXIBLE_ARRAY_MEMBER];
 };
 
 /* Stands in for the expression of an index scan's key. */
@@ -38,7 +38,8 @@ typedef struct SharedValue
 BfValues *
 BfBeginValues(List *expressions, ExprContext *context)
 {
-	BfValues *values = palloc(offsetof(BfValues, items) + list_length(expressions) * sizeof(Value));
+	BfValues *values =
+		palloc(offsetof(BfValues, items) + list_length(expressions) * sizeof(CachedValue));
 	ListCell *cell;
 
 	values->context = context;
@@ -46,7 +47,7 @@ BfBeginValues(List *expressions, ExprContext *context)
 
 	/* An expression without a parent node is never compiled. */
 	foreach (cell, expressions)
-		values->items[foreach_current_index(cell)] = (Value){
+		values->items[foreach_current_index(cell)] = (CachedValue){
 			.expression = ExecInitExprWithParams(lfirst(cell), context->ecxt_param_list_info)};
 	return values;
 }
@@ -55,7 +56,7 @@ BfBeginValues(List *expressions, ExprContext *context)
 Datum
 BfValueAt(BfValues *values, int position, bool *is_null)
 {
-	Value *value = &values->items[position];
+	CachedValue *value = &values->items[position];
 
 	if (!value->is_known)
 		value->datum =
