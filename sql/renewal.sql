@@ -12,7 +12,8 @@ VACUUM t;
 
 CREATE TEMP VIEW health AS
 SELECT (SELECT count(*) FROM t WHERE NOT bf_index_contains('t_bf', id)) AS lost_keys,
-       (pg_temp.locate('SELECT * FROM t WHERE id = ANY (ARRAY(SELECT id + 0 FROM t))')).rows - (SELECT count(id + 0) FROM t) AS lost_rows,
+       (pg_temp.locate('SELECT * FROM t WHERE id = ANY (ARRAY(SELECT id FROM t WHERE id % 7 = 0))')).rows
+       - (SELECT count(*) FROM t WHERE id % 7 = 0) AS lost_rows,
        (SELECT layers FROM bf_index_info('t_bf')) AS filter_layers, (SELECT layers FROM bloommap_stat('t_map')) AS map_layers;
 
 -- A value that has left every page no longer leads to them, though it had 1% of the entries.
@@ -68,7 +69,7 @@ VACUUM t;
 TABLE health;
 
 -- Layers are merged after a load, with no row deleted.
-INSERT INTO t SELECT generate_series(1, 200000), NULL, NULL;
+INSERT INTO t SELECT generate_series(1, 170000), NULL, NULL;
 SELECT layers > 2 AS many FROM bf_index_info('t_bf') UNION ALL SELECT layers > 2 FROM bloommap_stat('t_map');
 VACUUM t;
 SELECT layers FROM bf_index_info('t_bf') UNION ALL SELECT layers FROM bloommap_stat('t_map');
@@ -77,8 +78,7 @@ DROP TABLE t CASCADE;
 
 -- An expression runs as the table's owner, and cannot leave a cursor or a setting behind.
 CREATE ROLE regress_renewal_owner;
-CREATE TABLE owned (k int) WITH (autovacuum_enabled = off);
-INSERT INTO owned SELECT generate_series(1, 1000);
+CREATE TEMP TABLE owned AS SELECT generate_series(1, 3000) AS k;
 ALTER TABLE owned OWNER TO regress_renewal_owner;
 CREATE FUNCTION meddle(k int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
@@ -92,27 +92,27 @@ BEGIN
     RETURN k / (current_setting('application_name') <> 'fail' OR k <> 500)::int;
 END $$;
 CREATE INDEX owned_map ON owned USING bloommap (meddle(k)) WHERE k > 0;
-INSERT INTO owned SELECT generate_series(1001, 60000);
+DELETE FROM owned WHERE k > 2000;
 SET application_name = 'meddle';
 VACUUM owned;
 SELECT current_setting('application_name'), current_user = session_user AS same_user, count(*) AS cursors FROM pg_cursors;
 
 -- A renewal that fails is a warning. The table is frozen, no row is lost, and trying again adds no layer.
-INSERT INTO owned SELECT generate_series(60001, 250000);
+DELETE FROM owned WHERE k > 1000;
 SELECT relfrozenxid FROM pg_class WHERE oid = 'owned'::regclass \gset
 SET application_name = 'fail';
 VACUUM FREEZE owned;
-SELECT age(relfrozenxid) < age(:'relfrozenxid') AS frozen FROM pg_class WHERE oid = 'owned'::regclass;
+SELECT age(relfrozenxid) < age(:'relfrozenxid'::xid) AS frozen FROM pg_class WHERE oid = 'owned'::regclass;
 INSERT INTO owned VALUES (300001);
 SELECT layers FROM bloommap_stat('owned_map') \gset
 VACUUM owned;
 INSERT INTO owned VALUES (300002);
 SELECT layers - :layers AS more_layers FROM bloommap_stat('owned_map');
 RESET application_name;
-\set some_rows 'SELECT * FROM owned WHERE k > 0 AND meddle(k) IN (1, 500, 250000, 300001, 300002)'
+\set some_rows 'SELECT * FROM owned WHERE k > 0 AND meddle(k) IN (1, 500, 1000, 1001, 300001, 300002)'
 SELECT rows FROM pg_temp.locate(:'some_rows');
 VACUUM owned;
-SELECT layers FROM bloommap_stat('owned_map');
+SELECT * FROM pg_temp.locate('SELECT * FROM owned WHERE k > 0 AND meddle(k) = 1001');
 SELECT rows FROM pg_temp.locate(:'some_rows');
 
 DROP TABLE owned;

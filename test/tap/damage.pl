@@ -25,11 +25,12 @@ sub overwrite
 
 my @faults = (
 	[ 'a wrong magic number' => overwrite(24, 'XXXX') ],
-	[ 'an unknown version' => overwrite(28, pack 'L', 2) ],
-	[ 'a changed layer' => overwrite(84, pack 'L', 5) ],
+	[ 'an unknown version' => overwrite(28, pack 'L', 3) ],
+	[ 'a changed layer' => overwrite(24 + 376 + 12, pack 'L', 5) ],
 	[ 'a zeroed metapage' => overwrite(0, "\0" x 8192) ],
 	[ 'a zeroed bit page' => overwrite(8192, "\0" x 8192) ],
 	[ 'a misplaced bit page' => overwrite(8192 + 28, pack 'L', 9) ],
+	[ 'a lost stamp' => overwrite(8192 + 56, "\0" x 8) ],
 	[ 'a page of garbage' => overwrite(8192, "\xff" x 8192), 'unreadable' ],
 	[ 'a truncated file' => sub { truncate $_[0], 8192 }, 'unreadable' ]);
 
@@ -56,6 +57,7 @@ for my $fault (@faults)
 	{
 		is($rows, "7\n8", "$name leaves a query its rows");
 		is(scalar(() = $messages =~ /WARNING.*REINDEX/g), 1, 'with one warning');
+		like(failure($server, 'VACUUM t'), qr/WARNING:  could not renew index "t_bf".*REINDEX/s, 'and VACUUM only warns');
 	}
 	query($server, 'REINDEX INDEX t_bf');
 	is(lost_keys($server, 't'), 0, 'REINDEX mends it');

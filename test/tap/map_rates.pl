@@ -75,9 +75,9 @@ is(query($server, q{
 	FROM (SELECT skewed FROM t GROUP BY 1 HAVING count(*) = 1 LIMIT 200) rare, analyzed('SELECT * FROM t WHERE skewed = ' || skewed) plan}),
 	2, 'among common keys, a rare one takes the metapage and one more');
 
-# Months of updates: every layer covers every page of the table.
+# Months of updates without a renewal: every layer covers every page of the table.
 query($server, 'DROP INDEX ' . join(', ', grep { $_ ne 'random' } @columns) . '; DELETE FROM t WHERE sequential > 20000; VACUUM t; REINDEX TABLE t');
-query($server, "UPDATE t SET random = random / 2 + $_; VACUUM t") for 1 .. 12;
+query($server, "UPDATE t SET random = random / 2 + $_; VACUUM (INDEX_CLEANUP off) t") for 1 .. 12;
 check_rates('updated', 'random');
 
 # Keys that all fall on a layer's first page must not double the index again and again.

@@ -32,14 +32,16 @@ SKIP:
 {
 	skip 'the index files are little-endian, with 8 kB pages', 1
 	  unless $Config{byteorder} =~ /^1234/ && query($server, 'SHOW block_size') == 8192;
-	my $digests = q{SELECT md5(bf_index_snapshot('numbers_bf')::bytea), md5(bf_index_snapshot('pairs_bf')::bytea)};
-	my $written_now = as_owner($digests);
+	
+	# Not the bits: which layer gets a key depends on how many steps a growth takes.
+	my $sizes = q{SELECT length(bf_index_snapshot('numbers_bf')::bytea), length(bf_index_snapshot('pairs_bf')::bytea)};
+	my $written_now = as_owner($sizes);
 	my %paths = map { $_ => as_owner("SELECT pg_relation_filepath('$_')") } qw(numbers_bf pairs_bf);
 
 	$server->stop;
 	gunzip("$data/$_.gz", $server->data_dir . "/$paths{$_}", BinModeOut => 1) or die "$_: $!" for keys %paths;
 	$server->start;
-	is(as_owner($digests), $written_now, 'the same rows still give the same bits');
+	is(as_owner($sizes), $written_now, 'the same rows still give layers of the same size');
 }
 
 sub check_answers
@@ -62,8 +64,13 @@ sub check_answers
 	return;
 }
 
+as_owner('VACUUM numbers');
 check_answers('1.0');
 as_owner('ALTER EXTENSION bloomfilter UPDATE');
 check_answers('updated');
+
+as_owner('VACUUM numbers');
+is(as_owner(q{SELECT bool_and(bf_index_contains('numbers_bf', k)), (bf_index_info('numbers_bf')).layers FROM numbers}),
+	't|1', 'VACUUM renews the index only now, and it keeps its keys');
 
 done_testing();

@@ -85,7 +85,9 @@ query($server, "INSERT INTO $_ SELECT id + 5000, crowded, tags, doc, padding FRO
 check_filters_in_use('updated');
 check_indexes('updated');
 
-query($server, 'DELETE FROM built WHERE id % 4 = 0; DELETE FROM grown WHERE id % 4 = 0; VACUUM');
+query($server, 'DELETE FROM built WHERE id % 4 = 0; DELETE FROM grown WHERE id % 4 = 0');
+like(failure($server, "VACUUM VERBOSE $_"), qr/index "${_}_map": renewed.* 1 after/, "${_}_map is renewed") for qw(built grown);
+query($server, 'VACUUM; CREATE TABLE flushed ()');
 crash($server);
 check_filters_in_use('vacuumed');
 check_indexes('vacuumed');

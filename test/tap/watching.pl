@@ -48,9 +48,9 @@ ok(wait_until('t_bf', 'probes = 102 AND absent = 31'), 'probes of functions and 
 query($server, 'SET bloomfilter.enable_prescreen = off; SELECT FROM t WHERE k = -5');
 ok(wait_until('t_map', 'probes = 2 AND absent = 1'), 'so do look-ups');
 
-query($server, 'DROP INDEX t_map; DELETE FROM t WHERE k > 5000; VACUUM ANALYZE t');
+query($server, 'DROP INDEX t_map; DELETE FROM t WHERE k > 5000; VACUUM (ANALYZE, INDEX_CLEANUP off) t');
 wait_until('t_bf', 'live_rows = 5000');
-follow('t_bf', 'for 5000 rows, so most are stale', 'REINDEX INDEX CONCURRENTLY public.t_bf');
+follow('t_bf', 'for 5000 rows, so most are stale', 'VACUUM public.t');
 
 query($server, q{
 	CREATE SCHEMA "Odd one";
@@ -60,7 +60,12 @@ query($server, q{
 	INSERT INTO "Odd one".grown SELECT generate_series(1, 120000);
 	ANALYZE "Odd one".grown;
 });
-follow('"Odd one"."A b"', 'It has 4 layers', 'REINDEX INDEX "Odd one"."A b"');
+follow('"Odd one"."A b"', 'It has 4 layers', 'VACUUM "Odd one".grown');
+my $named = $server->data_dir . '/' . query($server, q{SELECT pg_relation_filepath('"Odd one"."A b"')});
+$server->stop;
+truncate $named, 8192 or die "$named: $!";
+$server->start;
+follow('"Odd one"."A b"', 'damaged', 'REINDEX INDEX "Odd one"."A b"');
 
 failure($server, 'CREATE INDEX CONCURRENTLY failed ON t USING bloomfilter ((1 / (k - 7)))');
 query($server, 'DELETE FROM t WHERE k = 7');
