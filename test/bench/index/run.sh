@@ -7,3 +7,4 @@ rounds=15 pgbench_duel index 'pgbench inserts, 4 clients, primary key' 'no filte
 	--client=4 --jobs=2 --protocol=prepared --transactions=500
 run index/wal
 run index/growth
+run index/stalls
