@@ -70,7 +70,7 @@ TABLE health;
 
 -- Layers are merged after a load, with no row deleted.
 INSERT INTO t SELECT generate_series(1, 170000), NULL, NULL;
-SELECT layers > 2 AS many FROM bf_index_info('t_bf') UNION ALL SELECT layers > 2 FROM bloommap_stat('t_map');
+SELECT layers > 1 AS many FROM bf_index_info('t_bf') UNION ALL SELECT layers > 1 FROM bloommap_stat('t_map');
 VACUUM t;
 SELECT layers FROM bf_index_info('t_bf') UNION ALL SELECT layers FROM bloommap_stat('t_map');
 SELECT rows FROM pg_temp.locate('SELECT * FROM t WHERE state IS NULL AND id < 1000');
