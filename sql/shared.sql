@@ -17,11 +17,6 @@ SELECT * FROM bf_shared_info('urls') \gset
 SELECT :'kind', :'key_type', :capacity, :fpr, :layers, :estimated_keys, :keys_added, :'grows', :bytes = pg_relation_size('urls');
 SELECT f @> 'a', f @> 'd', bf_add(f, 'd') @> 'd', f::bytea::bloomfilter = f FROM bf_shared_snapshot('urls') f;
 
--- An add is not rolled back.
-BEGIN;
-SELECT bf_shared_add('urls', 'rolled back');
-ROLLBACK;
-SELECT bf_shared_contains('urls', 'rolled back');
 BEGIN READ ONLY;
 SELECT bf_shared_add('urls', 'z');
 ROLLBACK;
@@ -42,6 +37,11 @@ SELECT pg_temp.try(format('SELECT bf_create_shared(%s)', arguments)) FROM (VALUE
     ($$'f', 'text', 0$$), ($$'f', 'text', 9223372036854775807$$), ($$'f', 'text', fpr => 1$$), ($$'f', 'text', fpr => 'NaN'$$),
     ($$'f', 'text', generations => 1$$), ($$'f', 'text', generations => 33$$), ($$'f', 'text', expire_after => '0'$$),
     ($$'f', 'text', expire_after => '-1 day'$$), ($$'f', 'text', expire_after => '101 years'$$)) v(arguments);
+
+-- A name must lead back to its filter, and to no other.
+SELECT pg_temp.try(format('SELECT f = %L::text::regclass FROM bf_create_shared(%1$L, ''int'', 10, if_not_exists => true) f', name))
+FROM unnest(ARRAY[repeat('n', 63), repeat('n', 64), 'shared . "' || repeat('""', 63) || '"', quote_ident(repeat('é', 32)),
+                  repeat('s', 64) || '.f', '2024', '-', '"2024"', 'shared.2025']) name;
 SELECT pg_temp.try('SELECT ' || call) FROM (VALUES
     ($$bf_shared_add('plain', 1)$$), ($$bf_shared_contains(1, 1)$$), ($$bf_shared_add('urls', 1)$$),
     ($$bf_shared_add_many('urls', '{}'::int[])$$), ($$bf_shared_rotate('urls')$$)) v(call);
@@ -57,29 +57,39 @@ SELECT bf_shared_add('visits', (1, 'a')::visit), bf_shared_add('visits', (1::int
 SELECT bf_shared_add('blobs', convert_to('\x41', 'UTF8')), bf_shared_contains('blobs', '\x41'), bf_shared_contains_many('blobs', ARRAY['B', '\x41', 'A']);
 SELECT pg_temp.try($$SELECT bf_shared_add_many('numbers', ARRAY['8', 'eight'])$$), bf_shared_contains('numbers', 8);
 SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid IN ('numbers'::regclass, 'visits'::regclass) ORDER BY 1;
+SELECT options.expire_after = given FROM unnest('{1 day 0.00001 s, 0.001 s, 10 s}'::interval[]) WITH ORDINALITY u(given, n),
+     bf_shared_info(bf_create_shared('expiry' || n, 'int', expire_after => given)) options;
 SELECT generations, expire_after = '31 days 1.5 s', grows FROM bf_shared_info('visits');
 CREATE TYPE everything AS (a float4, b char, c bytea, d uuid, e bool, f date, g time, h timestamp, i timestamptz, j interval, k inet);
 SELECT key_type FROM bf_shared_info(bf_create_shared('all_classes', 'everything'));
 
--- A batch answers as single adds do, false positives and growth included.
-SELECT bf_create_shared('singly', 'int', 1, 0.5), bf_create_shared('batched', 'int', 1, 0.5);
+-- Temporary filters from here on: no other session's snapshot can keep their claims from being folded.
+-- A batch answers as single adds do, and leaves the same bits.
+SELECT bf_create_shared('pg_temp.singly', 'int', 30000, 0.5), bf_create_shared('pg_temp.batched', 'int', 30000, 0.5);
 SELECT ARRAY(SELECT bf_shared_add('singly', i % 20000) FROM generate_series(1, 21000) i) =
        bf_shared_add_many('batched', ARRAY(SELECT i % 20000 FROM generate_series(1, 21000) i));
-SELECT bf_shared_snapshot('singly') = bf_shared_snapshot('batched'), layers FROM bf_shared_info('batched');
+VACUUM singly, batched;
+SELECT bf_shared_snapshot('singly') = bf_shared_snapshot('batched'), keys_added FROM bf_shared_info('batched');
+SELECT trues(bf_shared_add_many('batched', array_fill(-1, ARRAY[5000]) || array_fill(-2, ARRAY[30]))),
+       (bf_shared_add_many('batched', array_fill(-3, ARRAY[100])))[1:2];
 
 -- It takes its capacity in one layer, and then grows and keeps the rate.
-SELECT bf_create_shared('growing', 'int', 10000);
+SELECT bf_create_shared('pg_temp.growing', 'int', 10000, 0.01);
 SELECT trues(bf_shared_add_many('growing', keys(1, 10000))) AS first \gset
+VACUUM growing;
 SELECT layers, keys_added = :first FROM bf_shared_info('growing');
 SELECT trues(bf_shared_add_many('growing', keys(1, 60000))) AS more \gset
+SELECT cardinality(bf_screen(f, keys(1, 60000))), cardinality(bf_screen(f, keys(-20000, -1))) < 200 FROM bf_shared_snapshot('growing') f;
+VACUUM growing;
 SELECT layers, keys_added = :first + :more, keys_added > 59400, current_fpr < 0.01 FROM bf_shared_info('growing');
 SELECT trues(bf_shared_contains_many('growing', keys(1, 60000))), trues(bf_shared_contains_many('growing', keys(-20000, -1))) < 200,
        cardinality(bf_screen(bf_shared_snapshot('growing'), keys(1, 60000)));
 
 -- Or it refuses new keys, all of them, and still answers.
-SELECT bf_create_shared('fixed', 'int', 100, 1e-6, grows => false), bf_create_shared('wide', 'int', 10000, 1e-6, grows => false);
+SELECT bf_create_shared('fixed', 'int', 100, 1e-6, grows => false), bf_create_shared('pg_temp.wide', 'int', 10000, 1e-6, grows => false);
 SELECT trues(bf_shared_add_many('fixed', keys(1, 100))), trues(bf_shared_add_many('wide', keys(1, 10000)));
 SELECT bf_shared_add('fixed', 101);
+VACUUM wide;
 SELECT pg_temp.try($$SELECT bf_shared_add_many('wide', keys(10001, 12000))$$);
 SELECT DISTINCT pg_temp.try(format($$SELECT bf_shared_add('wide', %s)$$, -i)) FROM generate_series(1, 30) i;
 SELECT bf_shared_add('fixed', 100), bf_shared_contains('fixed', 101), trues(bf_shared_add_many('wide', keys(1, 10000)));
@@ -92,10 +102,13 @@ SELECT i, bf_shared_rotate('recent'), bf_shared_contains_many('recent', '{once,a
 FROM generate_series(1, 3) i;
 
 -- Pages are used again, and cleared first.
-SELECT bf_create_shared('cycling', 'int', 3000, 1e-6, generations => 2);
-SELECT i, bf_shared_rotate('cycling'), trues(bf_shared_add_many('cycling', keys(i * 3000 + 1, i * 3000 + 3000))) AS new,
-       trues(bf_shared_contains_many('cycling', keys(1, 15000))) AS known, pg_relation_size('cycling')
-FROM generate_series(0, 4) i;
+SELECT bf_create_shared('pg_temp.cycling', 'int', 3000, generations => 2);
+SELECT format($$SELECT trues(bf_shared_add_many('cycling', keys(%s, %s))) AS new, trues(bf_shared_contains_many('cycling', keys(1, 15000))) AS known$$,
+              i * 3000 + 1, i * 3000 + 3000),
+       'VACUUM cycling', $$SELECT pg_relation_size('cycling'), bf_shared_rotate('cycling')$$
+FROM generate_series(0, 4) i \gexec
+VACUUM FULL cycling;
+SELECT trues(bf_shared_contains_many('cycling', keys(1, 15000))), pg_relation_size('cycling');
 
 -- A full generation still renews the keys of an older one.
 SELECT bf_create_shared('tight', 'int', 10, 1e-6, generations => 2, grows => false);
@@ -147,5 +160,4 @@ FROM bf_stat_shared s, bf_shared_info(filter) i WHERE filter = 'growing'::regcla
 
 SET client_min_messages = warning;
 DROP SCHEMA shared CASCADE;
-DROP TABLE mine;
 DROP ROLE regress_bf_sharer;

@@ -12,16 +12,20 @@ SET allow_in_place_tablespaces = on;
 CREATE TABLESPACE regress_bf_space LOCATION '';
 
 SELECT bf_create_shared('f', 'int', 1000, 1e-6, generations => 3);
+ALTER TABLE f SET (autovacuum_enabled = off);
 SELECT count(*) FROM generate_series(1, 2500) i WHERE bf_shared_add('f', i);
 SELECT bf_shared_rotate('f'), bf_shared_add('f', 0);
-CREATE TABLE original AS SELECT bf_shared_snapshot('f') AS contents, 1::bigint AS id;
-ALTER TABLE original ADD PRIMARY KEY (id);
+CREATE TABLE original (id bigint PRIMARY KEY);
 CREATE TABLE dump AS TABLE f;
 CREATE TABLE twin (LIKE f);
 CREATE TABLE parted (LIKE f) PARTITION BY RANGE (segment);
 CREATE TYPE shape AS (segment bigint, bytes bytea, options text);
 CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
-CREATE FUNCTION whole(filter regclass) RETURNS bool LANGUAGE sql AS 'SELECT bf_shared_snapshot(filter) = contents FROM original';
+CREATE FUNCTION whole(filter regclass) RETURNS bool LANGUAGE sql AS $$
+    SELECT array_positions(bf_shared_contains_many(filter, ARRAY(SELECT generate_series(0, 3000))), true) = ARRAY(SELECT generate_series(1, 2501))
+           AND keys_added = 2501
+    FROM bf_shared_info(filter)
+$$;
 CREATE FUNCTION attempt(command text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE command;
@@ -76,7 +80,7 @@ ALTER TABLE f ADD UNIQUE (segment)
 ALTER TABLE f ADD FOREIGN KEY (segment) REFERENCES original (id)
 ALTER TABLE f DISABLE TRIGGER ALL, REPLICA IDENTITY FULL, SET WITHOUT CLUSTER, SET WITHOUT OIDS
 ALTER TABLE f ENABLE ROW LEVEL SECURITY; ALTER TABLE f DISABLE ROW LEVEL SECURITY
-ALTER TABLE f SET (fillfactor = 50, autovacuum_enabled = off)
+ALTER TABLE f SET (fillfactor = 50)
 ALTER TABLE f OF shape
 ALTER TYPE shape ADD ATTRIBUTE extra int CASCADE
 ALTER TABLE f NOT OF
@@ -119,12 +123,12 @@ SET search_path = commands, elsewhere, public;
 SET client_min_messages = error;
 SELECT count(*) FROM pg_index WHERE indrelid = 'f'::regclass;
 
--- The rewrite by SET LOGGED gave it a relfrozenxid, which must not stay behind.
+-- relfrozenxid must not stay behind.
 SELECT relfrozenxid AS frozen FROM pg_class WHERE oid = 'f'::regclass \gset
 VACUUM ANALYZE f;
 SELECT age(relfrozenxid) < age(:'frozen'::xid), whole('f') FROM pg_class WHERE oid = 'f'::regclass;
 VACUUM FULL f;
-SELECT relfrozenxid, whole('f') FROM pg_class WHERE oid = 'f'::regclass;
+SELECT age(relfrozenxid) < 1000000, mxid_age(relminmxid) < 1000000, whole('f') FROM pg_class WHERE oid = 'f'::regclass;
 
 -- Scans: backwards, and in parallel.
 BEGIN;
@@ -136,7 +140,7 @@ SET LOCAL parallel_tuple_cost = 0;
 SET LOCAL seq_page_cost = 0;
 SET LOCAL min_parallel_table_scan_size = 0;
 EXPLAIN (COSTS off) SELECT segment FROM f;
-SELECT ARRAY(SELECT segment FROM dump) = array_agg(segment) FROM f;
+SELECT array_agg(segment) FROM f;
 COMMIT;
 
 -- A copy, with its rows in any order. Until the last comes it answers nothing, but can be dumped.
@@ -151,13 +155,14 @@ SELECT advice FROM bf_stat_shared WHERE filter = 'h'::regclass;
 SELECT substring(advice FROM ': run (.*)') FROM bf_stat_shared WHERE filter = 'h'::regclass \gexec
 SELECT advice IS NULL, keys_added FROM bf_stat_shared WHERE filter = 'h'::regclass;
 INSERT INTO g TABLE dump;
+INSERT INTO g TABLE dump;
 SELECT whole('g'), (bf_shared_info('g')).keys_added, bf_shared_add('g', -1);
 
 -- Rows that do not belong.
 INSERT INTO f TABLE g;
 SELECT bf_shared_add('h', 1), attempt('INSERT INTO h TABLE dump');
 INSERT INTO f SELECT segment + 1, bytes FROM dump;
-INSERT INTO f SELECT segment, set_byte(bytes, 500, get_byte(bytes, 500) # 1) FROM dump;
+INSERT INTO f SELECT segment, set_byte(bytes, 50, get_byte(bytes, 50) # 1) FROM dump;
 SELECT bf_create_shared('words', 'text');
 INSERT INTO words TABLE dump;
 SELECT whole('f');
@@ -178,13 +183,8 @@ SELECT bf_shared_add('g', 'a');
 ROLLBACK;
 SELECT bf_shared_contains('g', 1);
 
--- VACUUM FULL gives back the pages of forgotten generations.
-SELECT bf_shared_rotate('f'), bf_shared_rotate('f'), pg_relation_size('f');
-VACUUM FULL f;
-SELECT bf_shared_contains_many('f', ARRAY[0, 1]), pg_relation_size('f');
-
--- A row as release 1.1 dumps it, of a filter that holds 'a' and 'b', must be read for good.
-SELECT bf_create_shared('pinned', 'text', 10);
+-- A row as release 1.1 dumps it, of a filter that holds 'a' and 'b', must be read for good. It is written as version 2.
+SELECT bf_create_shared('pinned', 'text', 10, 0.01);
 \copy pinned FROM PROGRAM 'gzip -dc test/data/shared_row.gz'
 SELECT bf_shared_contains_many('pinned', '{a,b,c}'), md5(bytes) FROM pinned;
 

@@ -64,6 +64,7 @@
 #define BF_ANALYZE_BLOCK_PARAMETERS BlockNumber block, BufferAccessStrategy strategy
 #define EstimateArrayLength(root, array) estimate_array_length(array)
 #define MyLocalTransactionId() (MyProc->lxid)
+#define TransamVariables ShmemVariableCache
 #define BfPrunesEarly() (old_snapshot_threshold >= 0)
 #define BfTestForOldSnapshot(snapshot, relation, page) TestForOldSnapshot(snapshot, relation, page)
 #endif
@@ -98,8 +99,12 @@
 
 #if PG_VERSION_NUM >= 180000
 #define VacuumDelayPoint() vacuum_delay_point(false)
+#define BfReportVacuum(table, live, dead, start)                                                   \
+	pgstat_report_vacuum(RelationGetRelid(table), false, live, dead, start)
 #else
 #define VacuumDelayPoint() vacuum_delay_point()
+#define BfReportVacuum(table, live, dead, start)                                                   \
+	((void) (start), pgstat_report_vacuum(RelationGetRelid(table), false, live, dead))
 #endif
 
 #if PG_VERSION_NUM >= 170000

@@ -20,6 +20,23 @@ COMMENT ON FUNCTION bloomfilter_contains_support(pg_catalog.internal) IS
 DROP FUNCTION bloomfilter_once(bloomfilter);
 
 --
+-- Shared filters
+--
+
+CREATE OR REPLACE FUNCTION bf_create_shared(
+    name pg_catalog.text,
+    key_type pg_catalog.regtype,
+    capacity bigint DEFAULT 100000,
+    fpr pg_catalog.float8 DEFAULT 1e-6,
+    expire_after interval DEFAULT NULL,
+    generations integer DEFAULT NULL,
+    grows boolean DEFAULT true,
+    if_not_exists boolean DEFAULT false
+)
+    RETURNS pg_catalog.regclass AS 'MODULE_PATHNAME'
+    LANGUAGE c VOLATILE PARALLEL UNSAFE;
+
+--
 -- The bloommap index
 --
 

@@ -548,7 +548,7 @@ CREATE FUNCTION bf_create_shared(
     name pg_catalog.text,
     key_type pg_catalog.regtype,
     capacity bigint DEFAULT 100000,
-    fpr pg_catalog.float8 DEFAULT 0.01,
+    fpr pg_catalog.float8 DEFAULT 1e-6,
     expire_after interval DEFAULT NULL,
     generations integer DEFAULT NULL,
     grows boolean DEFAULT true,

@@ -12,8 +12,6 @@
 #include "utils/timestamp.h"
 
 #include "key/key.h"
-#include "shared/grow.h"
-#include "shared/keys.h"
 
 typedef struct Call
 {
@@ -30,6 +28,7 @@ typedef enum Reading
 	KNOWN_PRESENT
 } Reading;
 
+/* The encoder is kept for the call site.  The filter can differ from call to call. */
 static void
 BeginCall(Call *call, FunctionCallInfo fcinfo, AclMode privilege, bool many)
 {
@@ -107,7 +106,7 @@ NewAnswers(ArrayType *keys, int count)
 	return answers;
 }
 
-/* Every key is hashed before any is added, so that a bad one changes nothing. */
+/* Every key is hashed before any is added, since they are added in the order of their hashes. */
 static pg_attribute_always_inline Datum
 AnswerMany(FunctionCallInfo fcinfo, bool adding)
 {
@@ -187,6 +186,8 @@ Datum
 bf_shared_rotate(PG_FUNCTION_ARGS)
 {
 	BfShared filter;
+	BfSharedMeta copy;
+	BfView view;
 
 	BfOpenShared(&filter, PG_GETARG_OID(0), ACL_TRUNCATE);
 	if (filter.options.design.generations == 1)
@@ -195,7 +196,8 @@ bf_shared_rotate(PG_FUNCTION_ARGS)
 					   RelationGetRelationName(filter.relation)),
 				errhint("TRUNCATE forgets all its keys. To rotate, make it with generations or "
 						"expire_after."));
-	BfRotateShared(&filter, GetCurrentTimestamp(), true);
+	BfReadView(&view, &filter, 0, &copy); /* for its checks */
+	BfRotateInTransaction(&filter, GetCurrentTimestamp());
 	BfCloseShared(&filter);
 	PG_RETURN_VOID();
 }

@@ -50,9 +50,6 @@ static const Attachment attachments[] = {
 
 static const Oid column_types[BF_SHARED_COLUMNS] = {INT8OID, BYTEAOID, TEXTOID};
 
-/* Filters whose options this transaction has removed, to set them anew. */
-static List *redefined;
-
 static bool
 IsFilter(Oid id)
 {
@@ -97,6 +94,7 @@ ReadField(Oid catalog_id, Oid index, AttrNumber key_field, Oid id, AttrNumber co
 	return value;
 }
 
+/* For a new row of any catalog. */
 static void
 CheckAttachment(Oid catalog, Oid id)
 {
@@ -129,6 +127,7 @@ HasOurColumns(Relation relation)
 	return descriptor->natts == BF_SHARED_COLUMNS;
 }
 
+/* A rewrite makes a new relation too, whose relrewrite names the one that it will replace. */
 static void
 CheckNewRelation(Oid id)
 {
@@ -151,6 +150,7 @@ CheckNewRelation(Oid id)
 	RelationClose(relation);
 }
 
+/* They must be valid, and agree with the keys that the filter has. */
 static void
 CheckNewOptions(Oid id)
 {
@@ -165,15 +165,17 @@ CheckNewOptions(Oid id)
 	if (given == NULL)
 		BfRefuse(RelationGetRelationName(relation), "have options that are not a constant");
 	BfParseOptions(&options, given);
-	meta = BfReadSharedMeta(relation);
+	meta = BfReadSharedMeta(relation, ERROR);
 	if (meta != NULL && !BfSameDesign(&meta->layout.design, &options.design))
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("only capacity and grows can be changed in shared filter \"%s\"",
-					   RelationGetRelationName(relation)),
-				errhint("TRUNCATE it first to change the other options."));
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("only capacity, expire_after and grows can be changed in shared filter \"%s\"",
+				   RelationGetRelationName(relation)),
+			errhint("TRUNCATE it first to change the other options."));
 	relation_close(relation, NoLock);
 }
 
+/* SET DEFAULT drops the old default first, as an internal deletion: see ATExecColumnDefault(). */
 static void
 CheckDroppedDefault(Oid default_id, bool is_replaced)
 {
@@ -194,10 +196,11 @@ CheckDroppedDefault(Oid default_id, bool is_replaced)
 	RelationClose(relation);
 
 	caller = MemoryContextSwitchTo(TopTransactionContext);
-	redefined = list_append_unique_oid(redefined, id);
+	bf_redefined_filters = list_append_unique_oid(bf_redefined_filters, id);
 	MemoryContextSwitchTo(caller);
 }
 
+/* A column may be renamed or altered, as long as its type stays. */
 static void
 CheckColumn(ObjectAccessType access, Oid id, int column)
 {
@@ -242,10 +245,10 @@ BfGuardSharedFilters(ObjectAccessType access, Oid catalog, Oid id, int column, v
 static void
 CheckRedefined(XactEvent event, void *argument)
 {
-	List *filters = redefined;
+	List *filters = bf_redefined_filters;
 	ListCell *cell;
 
-	redefined = NIL;
+	bf_redefined_filters = NIL;
 	if (event != XACT_EVENT_PRE_COMMIT && event != XACT_EVENT_PRE_PREPARE)
 		return;
 	foreach (cell, filters)
@@ -261,7 +264,7 @@ CheckRedefined(XactEvent event, void *argument)
 }
 
 void
-BfInitGuard(void)
+BfListenForLostOptions(void)
 {
 	RegisterXactCallback(CheckRedefined, NULL);
 }

@@ -16,7 +16,6 @@
 #include "core/format.h"
 #include "core/kernel.h"
 #include "key/key.h"
-#include "shared/dump.h"
 #include "catalog/catalog.h"
 #include "value/value.h"
 
@@ -41,78 +40,91 @@ typedef struct Totals
 	double its_keys;    /* ... and the keys in that */
 } Totals;
 
-/* Reads every "stride"th segment into layer->set and ->keys, scaled, and into its data if any. */
+/*
+ * Reads every "stride"th page into layer->set and ->keys, scaled, and into its data if any.
+ * Returns the keys that were new, and not renewed.
+ */
 static double
 ReadLayer(BfDump *dump, int nth, uint32 stride, BfLayer *layer)
 {
 	const BfSharedLayer *stored = &dump->meta.layout.layers[nth];
-	const size_t length = BfSegmentBytes(stored);
-	const double scale = stored->segments / ceil((double) stored->segments / stride);
+	const size_t length = BfSharedPageBytes(stored);
+	const double scale = stored->pages / ceil((double) stored->pages / stride);
 	uint32 first = 0;
 	double set = 0;
 	double keys = 0;
 	double renewed = 0;
 
 	for (int i = 0; i < nth; i++)
-		first += dump->meta.layout.layers[i].segments;
-	for (uint32 place = 0; place < stored->segments; place += stride)
+		first += dump->meta.layout.layers[i].pages;
+	for (uint32 place = 0; place < stored->pages; place += stride)
 	{
-		BfSegment segment;
+		BfRow row;
 
-		BfDumpSegment(dump, first + place, &segment);
-		if (segment.keys == 0)
+		BfDumpRow(dump, first + place, &row);
+		if (row.keys == 0)
 			continue;
-		set += (double) bf_kernel->popcount(segment.bits, length);
-		keys += segment.keys;
-		renewed += segment.renewed;
+		set += (double) bf_kernel->popcount(row.data, length);
+		keys += row.keys;
+		renewed += row.renewed;
 		if (layer->data)
-			memcpy(layer->data + place * length, segment.bits, length);
+			memcpy(layer->data + place * length, row.data, length);
 	}
 	layer->set = (uint64) rint(set * scale);
 	layer->keys = (uint64) rint(keys * scale);
 	return (keys - renewed) * scale;
 }
 
+/* Adds a layer to the totals, and returns its keys. */
+static double
+AddLayer(BfDump *dump, int nth, Totals *totals)
+{
+	const BfLayout *layout = &dump->meta.layout;
+	const uint32 sampled = Max(SAMPLED_PAGES / layout->layer_count, 1);
+	const bool is_sampled = dump->mode == BF_DUMP_SAMPLE && dump->rows > SAMPLED_PAGES;
+	BfFilter alone;
+	BfLayer *layer = &alone.layers[0];
+
+	BfInitFilter(&alone, &bf_scalable, 0, 0);
+	alone.layer_count = 1;
+	*layer = BfSharedShape(&layout->layers[nth]);
+	totals->keys_added +=
+		ReadLayer(dump, nth, is_sampled ? (layout->layers[nth].pages - 1) / sampled + 1 : 1, layer);
+	totals->layers++;
+	totals->hashes = layer->hashes;
+	totals->cells += (double) BfLayerCells(layer);
+	totals->set += (double) layer->set;
+	totals->estimated_keys += BfEstimateKeys(alone.kind, layer);
+	totals->rate += (1 - totals->rate) * BfEstimateRate(&alone);
+	return (double) layer->keys;
+}
+
+/* Claims count as keys.  They are whole hashes, so they add nothing to the rate. */
 static void
-AddUp(BfDump *dump, bool sampled, Totals *totals)
+AddUp(BfDump *dump, int64 expire_after, Totals *totals)
 {
 	const BfLayout *layout = &dump->meta.layout;
 	const int64 now = GetCurrentTimestamp();
-	int chain = 0;
-	double chain_keys = 0;
-	BfFilter alone;
 
 	*totals = (Totals){0};
-	BfInitFilter(&alone, &bf_scalable, 0, 0);
-	alone.layer_count = 1;
-	for (int i = 0; i < layout->layer_count; i++)
+	for (int age = layout->design.generations - 1; age >= 0; age--)
 	{
-		const BfSharedLayer *stored = &layout->layers[i];
-		const uint32 pages = Max(SAMPLED_PAGES / layout->layer_count, 1);
-		const bool is_large = sampled && dump->segments > SAMPLED_PAGES;
-		BfLayer *layer = &alone.layers[0];
+		int first;
+		const int chain = BfLayersOfAge(layout, age, &first);
+		double keys = dump->claims[age];
 
-		if (BfHasExpired(&layout->design, stored, now))
+		if (!BfIsLive(layout, age, now, expire_after))
 			continue;
-		*layer = BfSharedShape(stored);
-		totals->keys_added +=
-			ReadLayer(dump, i, is_large ? (stored->segments - 1) / pages + 1 : 1, layer);
-		totals->layers++;
-		totals->hashes = layer->hashes;
-		totals->cells += (double) BfLayerCells(layer);
-		totals->set += (double) layer->set;
-		totals->estimated_keys += BfEstimateKeys(alone.kind, layer);
-		totals->rate += (1 - totals->rate) * BfEstimateRate(&alone);
-		if (stored->age == 0 && !BfRotationIsDue(layout, now))
-			totals->newest_keys += (double) layer->keys;
-
-		if (i > 0 && stored->age != stored[-1].age)
-			chain_keys = chain = 0;
-		chain_keys += (double) layer->keys;
-		if (++chain >= totals->longest_chain)
+		totals->keys_added += dump->claims[age] - dump->renewals[age];
+		totals->estimated_keys += dump->claims[age];
+		for (int i = first; i < first + chain; i++)
+			keys += AddLayer(dump, i, totals);
+		if (age == 0 && !BfRotationIsDue(layout, now, expire_after))
+			totals->newest_keys = keys;
+		if (chain >= totals->longest_chain)
 		{
 			totals->longest_chain = chain;
-			totals->its_keys = chain_keys;
+			totals->its_keys = keys;
 		}
 	}
 }
@@ -150,23 +162,24 @@ InfoRow(FunctionCallInfo fcinfo, const BfShared *filter, const Totals *totals,
 		const BfKeyType *key_type)
 {
 	const BfDesign *design = &filter->options.design;
-	Interval expire_after = {.day = (int32) (design->expire_after / USECS_PER_DAY),
-							 .time = design->expire_after % USECS_PER_DAY};
-	const NullableDatum columns[] = {{CStringGetTextDatum(bf_scalable.name)},
-									 {CStringGetTextDatum(BfKeyTypeName(key_type))},
-									 {Int64GetDatum(filter->options.capacity)},
-									 {Float8GetDatum(design->fpr)},
-									 {Count(totals->cells)},
-									 {Int32GetDatum(totals->hashes)},
-									 {Int32GetDatum(totals->layers)},
-									 {Bytes(filter->relation)},
-									 {Float8GetDatum(totals->set / Max(totals->cells, 1))},
-									 {Count(totals->estimated_keys)},
-									 {Float8GetDatum(totals->rate)},
-									 {Count(totals->keys_added)},
-									 {Int32GetDatum(design->generations), design->generations == 1},
-									 {IntervalPGetDatum(&expire_after), design->expire_after == 0},
-									 {BoolGetDatum(filter->options.grows)}};
+	Interval expire_after = {.day = (int32) (filter->options.expire_after / USECS_PER_DAY),
+							 .time = filter->options.expire_after % USECS_PER_DAY};
+	const NullableDatum columns[] = {
+		{CStringGetTextDatum(bf_scalable.name)},
+		{CStringGetTextDatum(BfKeyTypeName(key_type))},
+		{Int64GetDatum(filter->options.capacity)},
+		{Float8GetDatum(design->fpr)},
+		{Count(totals->cells)},
+		{Int32GetDatum(totals->hashes)},
+		{Int32GetDatum(totals->layers)},
+		{Bytes(filter->relation)},
+		{Float8GetDatum(totals->set / Max(totals->cells, 1))},
+		{Count(totals->estimated_keys)},
+		{Float8GetDatum(totals->rate)},
+		{Count(totals->keys_added)},
+		{Int32GetDatum(design->generations), design->generations == 1},
+		{IntervalPGetDatum(&expire_after), filter->options.expire_after == 0},
+		{BoolGetDatum(filter->options.grows)}};
 
 	return FormRow(fcinfo, columns, lengthof(columns));
 }
@@ -175,14 +188,15 @@ InfoRow(FunctionCallInfo fcinfo, const BfShared *filter, const Totals *totals,
 static BfDump *
 BeginReading(BfShared *filter, Oid id, BfDumpMode mode)
 {
-	BfDump *dump;
-
 	BfOpenShared(filter, id, ACL_SELECT);
 	for (;;)
 	{
-		dump = BfBeginDump(filter->relation, mode);
-		BfReadUsableMeta(filter);
-		if (dump->meta.missing == 0)
+		BfDump *dump = BfBeginDump(filter->relation, mode, NULL);
+		BfSharedMeta copy;
+		BfView view;
+
+		BfReadView(&view, filter, 0, &copy);
+		if (!dump->is_partial)
 			return dump;
 		BfEndDump(dump);
 	}
@@ -198,7 +212,7 @@ bf_shared_info(PG_FUNCTION_ARGS)
 	Totals totals;
 	Datum row;
 
-	AddUp(dump, false, &totals);
+	AddUp(dump, filter.options.expire_after, &totals);
 	BfEndDump(dump);
 	BfKeyTypeOfDesign(&filter.options.design, &key_type);
 	row = InfoRow(fcinfo, &filter, &totals, &key_type);
@@ -206,12 +220,66 @@ bf_shared_info(PG_FUNCTION_ARGS)
 	return row;
 }
 
+static void
+ReportTooLarge(const BfShared *filter)
+{
+	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("shared filter \"%s\" is too large for a bloomfilter value",
+				   RelationGetRelationName(filter->relation)),
+			errdetail("A value holds at most %d layers and 480 MiB.", BF_MAX_LAYERS));
+}
+
+/*
+ * Claims come grouped by the leading bits of their hashes, so a layer that took only the first
+ * of them would be crowded in one part.  Unless the last layer has room for all, they get another.
+ */
+static void
+MakeRoomForClaims(const BfShared *filter, BfFilter *value, uint64 claims)
+{
+	BfFilter added = {.kind = value->kind, .layer_count = 1};
+
+	if (claims <= BfRoom(value))
+		return;
+	if (!BfPlanChainLayer(&added.layers[0], claims, value->fpr / filter->options.design.generations,
+						  value->layer_count, NULL))
+		ReportTooLarge(filter);
+	value->layers[value->layer_count++] = added.layers[0];
+	if (BfSpareBytes(value) < 0)
+		ReportTooLarge(filter);
+	BfAllocate(&added);
+	*BfLastLayer(value) = added.layers[0];
+}
+
+/* Adds the live keys that are still claims. */
+static void
+AddClaims(BfFilter *value, BfDump *dump, int64 now, int64 expire_after)
+{
+	const BfLayout *layout = &dump->meta.layout;
+	BfHash hashes[BF_KEYS_PER_LIST_ROW];
+
+	for (uint32 number = dump->rows - layout->list_rows; number < dump->rows; number++)
+	{
+		size_t count = 0;
+		BfRow row;
+
+		BfDumpRow(dump, number, &row);
+		for (int i = 0; i < row.keys; i++)
+		{
+			BfListedKey key = BfReadListedKey(row.data, i);
+
+			if (BfIsLive(layout, key.age, now, expire_after))
+				hashes[count++] = (BfHash){.first = key.hash};
+		}
+		BfAddHashes(value, hashes, count);
+	}
+}
+
 BF_FUNCTION(bf_shared_snapshot);
 Datum
 bf_shared_snapshot(PG_FUNCTION_ARGS)
 {
 	BfShared filter;
-	BfDump *dump = BeginReading(&filter, PG_GETARG_OID(0), BF_DUMP_WHOLE);
+	BfDump *dump = BeginReading(&filter, PG_GETARG_OID(0), BF_DUMP_KEYS);
 	const BfLayout *layout = &dump->meta.layout;
 	const int64 now = GetCurrentTimestamp();
 	int live[BF_MAX_SHARED_LAYERS];
@@ -219,7 +287,7 @@ bf_shared_snapshot(PG_FUNCTION_ARGS)
 	BfFilter value;
 
 	for (int i = 0; i < layout->layer_count; i++)
-		if (!BfHasExpired(&layout->design, &layout->layers[i], now))
+		if (BfIsLive(layout, layout->layers[i].age, now, filter.options.expire_after))
 			live[count++] = i;
 
 	BfInitFilter(&value, &bf_scalable, Min(filter.options.capacity, PG_UINT32_MAX),
@@ -229,22 +297,19 @@ bf_shared_snapshot(PG_FUNCTION_ARGS)
 	for (int i = 0; i < value.layer_count; i++)
 		value.layers[i] = BfSharedShape(&layout->layers[live[i]]);
 	if (count > BF_MAX_LAYERS || BfSpareBytes(&value) < 0)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("shared filter \"%s\" is too large for a bloomfilter value",
-					   RelationGetRelationName(filter.relation)),
-				errdetail("It has %d layers in %llu bytes. A value holds at most %d layers and "
-						  "480 MiB.",
-						  count, (unsigned long long) dump->segments * BF_SEGMENT_BYTES,
-						  BF_MAX_LAYERS));
+		ReportTooLarge(&filter);
 
 	BfAllocate(&value);
 	for (int i = 0; i < count; i++)
 		ReadLayer(dump, live[i], 1, &value.layers[i]);
+	MakeRoomForClaims(&filter, &value, dump->listed);
+	AddClaims(&value, dump, now, filter.options.expire_after);
 	BfEndDump(dump);
 	BfCloseShared(&filter);
 	PG_RETURN_DATUM(BfToDatum(&value));
 }
 
+/* What the owner should do, with the command for it; or NULL. */
 static char *
 Advise(const BfShared *filter, const BfDump *dump, const Totals *totals)
 {
@@ -252,15 +317,20 @@ Advise(const BfShared *filter, const BfDump *dump, const Totals *totals)
 	const char *name = BfQualifiedName(RelationGetRelid(filter->relation));
 	BfSharedOptions larger = *options;
 
-	if (dump->is_damaged || dump->meta.missing > 0)
+	if (options->is_subscribed || dump->meta.layout.is_replica)
+		return psprintf("It is a copy made by logical replication, and does not answer. Once the "
+						"subscription is dropped, load a dump of the original after you run "
+						"TRUNCATE %s;",
+						name);
+	if (dump->view.is_damaged || dump->is_partial)
 		return psprintf(
 			"It is %s, and must be restored from a dump or filled anew: run TRUNCATE %s;",
-			dump->is_damaged ? "damaged" : "only partly restored", name);
+			dump->view.is_damaged ? "damaged" : "only partly restored", name);
 	if (!options->grows && totals->newest_keys >= NEARLY_FULL * (double) options->capacity)
 	{
 		larger.capacity = 2 * Max(options->capacity, (int64) totals->newest_keys);
 		return psprintf("It is nearly full, and does not grow: run %s;",
-						BfCommandToSet(filter->relation, &larger));
+						BfCommandToSet(filter->relation, &larger, NULL));
 	}
 
 	/* Layers cannot be merged.  Only generations that are yet to come can have fewer. */
@@ -271,10 +341,10 @@ Advise(const BfShared *filter, const BfDump *dump, const Totals *totals)
 	if (options->design.generations > 1)
 		return psprintf(
 			"A generation has grown to many layers, %d, and each slows every call: run %s;",
-			totals->longest_chain, BfCommandToSet(filter->relation, &larger));
+			totals->longest_chain, BfCommandToSet(filter->relation, &larger, NULL));
 	return psprintf("It has grown to many layers, %d, and each slows every call. Only emptying it "
 					"mends that, so if you can add its keys again: run TRUNCATE %s; %s;",
-					totals->longest_chain, name, BfCommandToSet(filter->relation, &larger));
+					totals->longest_chain, name, BfCommandToSet(filter->relation, &larger, NULL));
 }
 
 static Datum
@@ -303,11 +373,11 @@ bloomfilter_shared_stat(PG_FUNCTION_ARGS)
 		PG_RETURN_NULL();
 	if (BfIsSharedFilter(filter.relation) && BfOptionsText(filter.relation) != NULL)
 	{
-		BfDump *dump = BfBeginDump(filter.relation, BF_DUMP_WATCH);
+		BfDump *dump = BfBeginDump(filter.relation, BF_DUMP_SAMPLE, NULL);
 		Totals totals;
 
 		BfGetOptions(filter.relation, &filter.options);
-		AddUp(dump, true, &totals);
+		AddUp(dump, filter.options.expire_after, &totals);
 		row = StatRow(fcinfo, &filter, dump, &totals);
 		BfEndDump(dump);
 	}

@@ -1,17 +1,16 @@
 /*
  * scan.c
- *	  The callbacks that read and insert rows: one row for each segment.
+ *	  The callbacks that read and insert rows: those of a dump.
  */
 #include "shared/method.h"
 
 #include "access/relscan.h"
 #include "executor/tuptable.h"
+#include "replication/logicalworker.h"
 #include "replication/walsender.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
-
-#include "shared/dump.h"
 
 typedef struct RowScan
 {
@@ -79,7 +78,7 @@ NextRow(TableScanDesc base, ScanDirection direction, TupleTableSlot *slot)
 {
 	RowScan *scan = (RowScan *) base;
 	ParallelBlockTableScanDesc parallel = (ParallelBlockTableScanDesc) base->rs_parallel;
-	BfSegment segment;
+	BfRow row;
 
 	ExecClearTuple(slot);
 	if (scan->dump == NULL)
@@ -90,34 +89,38 @@ NextRow(TableScanDesc base, ScanDirection direction, TupleTableSlot *slot)
 		if (parallel && pg_atomic_fetch_add_u64(&parallel->phs_nallocated, 1) != 0)
 			return false;
 		caller = MemoryContextSwitchTo(GetMemoryChunkContext(scan));
-		scan->dump = BfBeginDump(base->rs_rd, BF_DUMP_WHOLE);
+		scan->dump = BfBeginDump(base->rs_rd, BF_DUMP_ROWS, base->rs_snapshot);
 		MemoryContextSwitchTo(caller);
 	}
-	scan->position = Max(-1, Min(scan->position + direction, (int64) scan->dump->segments));
-	if (scan->position == -1 || scan->position == scan->dump->segments)
+	scan->position = Max(-1, Min(scan->position + direction, (int64) scan->dump->rows));
+	if (scan->position == -1 || scan->position == scan->dump->rows)
 		return false;
 
-	BfDumpSegment(scan->dump, (uint32) scan->position, &segment);
-	SET_VARSIZE(scan->bytes, VARHDRSZ + BfWriteRow(&scan->dump->meta.layout, &segment,
+	BfDumpRow(scan->dump, (uint32) scan->position, &row);
+	SET_VARSIZE(scan->bytes, VARHDRSZ + BfWriteRow(&scan->dump->meta.layout, &row,
 												   (uint8 *) VARDATA(scan->bytes)));
-	slot->tts_values[BF_COLUMN_SEGMENT] = Int64GetDatum(scan->position);
+	slot->tts_values[BF_COLUMN_NUMBER] = Int64GetDatum(scan->position);
 	slot->tts_values[BF_COLUMN_BYTES] = PointerGetDatum(scan->bytes);
 	slot->tts_values[BF_COLUMN_OPTIONS] = PointerGetDatum(scan->options);
 	memset(slot->tts_isnull, false, BF_SHARED_COLUMNS);
 	slot->tts_isnull[BF_COLUMN_OPTIONS] = scan->options == NULL;
-	ItemPointerSet(&slot->tts_tid, segment.number, FirstOffsetNumber);
+	ItemPointerSet(&slot->tts_tid, row.number, FirstOffsetNumber);
 	ExecStoreVirtualTuple(slot);
 	return true;
 }
 
+/* A subscription drops the rows, and goes on with its other tables. */
 static void
 InsertRow(Relation relation, TupleTableSlot *slot, CommandId command, int options,
 		  struct BulkInsertStateData *bulk)
 {
 	slot_getallattrs(slot);
-	BfRestoreRow(relation, slot->tts_values, slot->tts_isnull);
+	if (IsLogicalWorker())
+		BfMarkAsReplica(relation);
+	else
+		BfRestoreRow(relation, slot->tts_values, slot->tts_isnull);
 	slot->tts_tableOid = RelationGetRelid(relation);
-	ItemPointerSet(&slot->tts_tid, DatumGetInt64(slot->tts_values[BF_COLUMN_SEGMENT]),
+	ItemPointerSet(&slot->tts_tid, DatumGetInt64(slot->tts_values[BF_COLUMN_NUMBER]),
 				   FirstOffsetNumber);
 }
 
@@ -127,6 +130,14 @@ InsertRows(Relation relation, TupleTableSlot **slots, int count, CommandId comma
 {
 	for (int i = 0; i < count; i++)
 		InsertRow(relation, slots[i], command, options, bulk);
+}
+
+/* CopyFrom() calls this even if it had no row, as with a filter that is still empty. */
+static void
+FinishCopy(Relation relation, int options)
+{
+	if (IsLogicalWorker())
+		BfMarkAsReplica(relation);
 }
 
 /* Statistics of the bytes would serve no query. */
@@ -156,6 +167,7 @@ BfSetRowCallbacks(TableAmRoutine *routine)
 	routine->parallelscan_reinitialize = table_block_parallelscan_reinitialize;
 	routine->tuple_insert = InsertRow;
 	routine->multi_insert = InsertRows;
+	routine->finish_bulk_insert = FinishCopy;
 	routine->scan_analyze_next_block = AnalyzeBlock;
 	routine->scan_analyze_next_tuple = AnalyzeRow;
 }

@@ -18,8 +18,6 @@ session adder
 setup { SET ROLE regress_bf_adder; }
 step begin { BEGIN ISOLATION LEVEL REPEATABLE READ; }
 step add { SELECT add(1); }
-step add_other { SELECT add(2); }
-step declare { DECLARE dump CURSOR FOR SELECT length(bytes) > 1000 AS has_keys FROM seen; FETCH dump; }
 step commit { COMMIT; }
 step create_too { RESET ROLE; SELECT bf_create_shared('late', 'int', if_not_exists => true); }
 teardown { RESET ROLE; }
@@ -27,18 +25,13 @@ teardown { RESET ROLE; }
 session owner
 setup { SET client_min_messages = warning; }
 step begin_owner { BEGIN; }
-step ask { SELECT bf_shared_contains('seen', 2); }
 step truncate { TRUNCATE seen; }
 step drop { DROP TABLE seen; }
 step rewrite { ALTER TABLE seen SET UNLOGGED; }
 step revoke { REVOKE INSERT ON seen FROM regress_bf_adder; }
-step rotate { SELECT bf_shared_rotate('seen'), bf_shared_add('seen', 3), pg_relation_size('seen'); }
 step create { SELECT bf_create_shared('late', 'int', if_not_exists => true); }
 step commit_owner { COMMIT; }
 step rollback_owner { ROLLBACK; }
-
-# An add is seen at once.
-permutation begin add_other ask commit
 
 permutation begin add truncate add commit add
 permutation add begin_owner truncate add commit_owner
@@ -46,8 +39,5 @@ permutation add begin_owner truncate add rollback_owner
 permutation add begin_owner drop add commit_owner
 permutation add begin_owner rewrite add commit_owner
 permutation begin add revoke add commit
-
-# While a dump runs, the pages that it has yet to read are not used again.
-permutation begin declare rotate rotate commit rotate rotate
 
 permutation begin_owner create create_too commit_owner

@@ -1,6 +1,6 @@
 /*
- * method.c
- *	  The table access method's handler, and how SQL functions open a shared filter.
+ * open.c
+ *	  How SQL functions open a shared filter.
  */
 #include "shared/method.h"
 
@@ -11,25 +11,13 @@
 
 #include "catalog/catalog.h"
 
-static TableAmRoutine routine;
-
-BF_FUNCTION(bloomfilter_shared_handler);
-Datum
-bloomfilter_shared_handler(PG_FUNCTION_ARGS)
-{
-	routine.type = T_TableAmRoutine;
-	BfSetRowCallbacks(&routine);
-	BfSetStorageCallbacks(&routine);
-	BfSetRefusingCallbacks(&routine);
-	PG_RETURN_POINTER(&routine);
-}
-
 bool
 BfIsSharedFilter(Relation relation)
 {
 	return BfIsMethod(relation->rd_rel->relam, BF_METHOD_SHARED);
 }
 
+/* Does what the executor would do before reading or writing a table. */
 static void
 CheckAccess(Relation relation, AclMode privilege)
 {
@@ -76,4 +64,12 @@ void
 BfCloseShared(BfShared *filter)
 {
 	relation_close(filter->relation, NoLock);
+}
+
+void
+BfWarnPublished(const char *name)
+{
+	ereport(WARNING, errmsg("shared filter \"%s\" is in a publication", name),
+			errdetail("Adds are not replicated, so a subscriber's copy will refuse to answer."),
+			errhint("Publish the other tables by name, or make the filter UNLOGGED."));
 }
