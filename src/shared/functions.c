@@ -73,6 +73,12 @@ ReadKeyToFind(Call *call, Datum key, uint64 *first)
 	return found ? KNOWN_PRESENT : KNOWN_ABSENT;
 }
 
+static pg_attribute_always_inline Reading
+ReadKey(Call *call, Datum key, uint64 *first, bool adding)
+{
+	return adding ? ReadKeyToAdd(call, key, first) : ReadKeyToFind(call, key, first);
+}
+
 static pg_attribute_always_inline Datum
 AnswerOne(FunctionCallInfo fcinfo, bool adding)
 {
@@ -82,7 +88,7 @@ AnswerOne(FunctionCallInfo fcinfo, bool adding)
 	bool answer;
 
 	BeginCall(&call, fcinfo, adding ? ACL_INSERT : ACL_SELECT, false);
-	reading = (adding ? ReadKeyToAdd : ReadKeyToFind)(&call, PG_GETARG_DATUM(1), &hash);
+	reading = ReadKey(&call, PG_GETARG_DATUM(1), &hash, adding);
 	answer = reading == KNOWN_PRESENT;
 	if (reading == HASHED)
 		(adding ? BfSharedAdd : BfSharedContains)(&call.filter, &hash, 1, &answer);
@@ -137,7 +143,7 @@ AnswerMany(FunctionCallInfo fcinfo, bool adding)
 		if (is_null)
 			continue;
 		hashes[count] = 0;
-		readings[count] = (adding ? ReadKeyToAdd : ReadKeyToFind)(&call, key, &hashes[count]);
+		readings[count] = ReadKey(&call, key, &hashes[count], adding);
 		count++;
 	}
 

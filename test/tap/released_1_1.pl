@@ -76,6 +76,10 @@ sub check_indexes
 }
 
 check_filters_unchanged('catalog 1.1');
+is(query($server, q{
+	BEGIN; SELECT bf_shared_add('shared_fixed', 'undone'); ROLLBACK;
+	SELECT bf_shared_contains('shared_fixed', 'undone'), age(relfrozenxid) < 1000000 FROM pg_class WHERE relname = 'shared_fixed'}),
+	"t\nf|t", 'the first add follows its transaction, and gives the filter a relfrozenxid');
 check_filters_in_use('catalog 1.1');
 check_indexes('catalog 1.1');
 is(query($server, 'SELECT (SELECT count(*) FROM bf_stat_indexes), count(*) FROM bf_stat_shared'), '2|4', 'catalog 1.1: the views work');

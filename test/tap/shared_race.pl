@@ -1,4 +1,5 @@
-# Connections that add the same keys at once, singly and in batches, while filters grow and rotate.
+# Connections that add the same keys at once, singly and in batches, while filters grow, rotate and are vacuumed.
+# On the newest version too.
 use strict;
 use warnings;
 
@@ -8,7 +9,7 @@ use Test::More;
 
 my $server = new_server('race', 'jit = off', 'work_mem = 64MB', 'synchronous_commit = off');
 query($server, q{
-	SELECT bf_create_shared('growing', 'int', 1), bf_create_shared('rotating', 'int', 1, 1e-6, generations => 6);
+	SELECT bf_create_shared('growing', 'int', 1, 0.01), bf_create_shared('rotating', 'int', 1, 1e-6, generations => 6);
 	CREATE SEQUENCE growing_turns MINVALUE 0;
 	CREATE SEQUENCE rotating_turns MINVALUE 0;
 	CREATE SEQUENCE rotations;
@@ -25,8 +26,15 @@ query($server, q{
 		IF filter = 'rotating'::regclass AND turn % 4 = 1 AND random() < 0.7 THEN
 			PERFORM nextval('rotations'), bf_shared_rotate(filter);
 		END IF;
-		answers := CASE WHEN random() < 0.5 THEN bf_shared_add_many(filter, keys)
-		                ELSE ARRAY(SELECT bf_shared_add(filter, unnest(keys))) END;
+		COMMIT;
+		IF random() < 0.9 THEN
+			answers := bf_shared_add_many(filter, keys);
+		ELSE
+			FOR i IN 1..2000 LOOP
+				answers[i] := bf_shared_add(filter, keys[i]);
+				COMMIT;
+			END LOOP;
+		END IF;
 		INSERT INTO told SELECT filter, array_agg(key), first_rotation, (SELECT last_value FROM rotations)
 		FROM unnest(keys, answers) u(key, is_new) WHERE is_new;
 	END $$;
@@ -42,7 +50,12 @@ query($server, q{
 for my $filter (qw(growing rotating))
 {
 	$server->pgbench('--no-vacuum --client=4 --jobs=4 --transactions=120',
-		0, [qr{processed: 480/480}], [qr/^$/], "racing on $filter", { $filter => "CALL race('$filter')" });
+		0, [qr{processed: 480/480}], [qr/^$/], "racing on $filter", { $filter => qq{
+			CALL race('$filter');
+			\\if random(1, 20) = 1
+				VACUUM $filter;
+			\\endif
+		} });
 	my ($keys, $twice) = split /\|/, query($server, "SELECT keys, twice FROM outcome WHERE filter = '$filter'::regclass");
 
 	is($twice, 0, "$filter: no key is new twice");
@@ -57,7 +70,7 @@ cmp_ok(query($server, sprintf $present, -200000, -1), '<', 2000, 'the rate holds
 
 # A key that is renewed in every generation is never absent, though its pages are used again.
 query($server, q{
-	SELECT bf_create_shared('renewed', 'int', 100000, generations => 2);
+	SELECT bf_create_shared('renewed', 'int', 3000, generations => 2);
 	CREATE FUNCTION core() RETURNS int[] LANGUAGE sql IMMUTABLE AS 'SELECT ARRAY(SELECT generate_series(1, 3000))';
 	SELECT bf_shared_add_many('renewed', core()) IS NULL;
 });
@@ -65,15 +78,34 @@ $server->pgbench('--no-vacuum --client=4 --jobs=4 --transactions=300', 0, [qr{pr
 	'probes find renewed keys during rotation', { renew => q{
 		\if :client_id = 0
 			SELECT bf_shared_rotate('renewed'), bf_shared_add_many('renewed', core()) IS NULL;
+			\if random(1, 3) = 1
+				VACUUM (TRUNCATE off) renewed;
+			\endif
 		\else
 			SELECT 1 / (true = ALL (bf_shared_contains_many('renewed', core())))::int;
 		\endif
 	} });
 
+# A filter that must not grow takes exactly its capacity, although some adds are rolled back.
+query($server, q{
+	SELECT bf_create_shared('fixed', 'int', 1500, 1e-9, grows => false);
+	CREATE SEQUENCE fixed_keys;
+	CREATE TABLE taken (key bigint);
+	CREATE PROCEDURE fill() LANGUAGE plpgsql AS $$
+	BEGIN
+		INSERT INTO taken SELECT key FROM nextval('fixed_keys') key WHERE bf_shared_add('fixed', key);
+		IF random() < 0.2 THEN RAISE program_limit_exceeded; END IF;
+	EXCEPTION WHEN program_limit_exceeded THEN
+	END $$;
+});
+$server->pgbench('--no-vacuum --client=4 --jobs=4 --transactions=600', 0, [qr{processed: 2400/2400}], [qr/^$/],
+	'racing to fill a filter', { fill => 'CALL fill()' });
+is(query($server, q{SELECT count(*), (bf_shared_info('fixed')).keys_added FROM taken}), '1500|1500', 'it has its capacity');
+
 for my $filter (qw(growing rotating))
 {
 	my $advice = "SELECT advice FROM bf_stat_shared WHERE filter = '$filter'::regclass";
-	my $fill = "SELECT bf_shared_add_many('$filter', ARRAY(SELECT generate_series(-300000, -1))) IS NULL";
+	my $fill = "SELECT bf_shared_add_many('$filter', ARRAY(SELECT generate_series(-300000, -1))) IS NULL; VACUUM $filter";
 
 	query($server, $fill);
 	my ($command) = query($server, $advice) =~ /many layers.*: run (.*)/;
