@@ -60,7 +60,7 @@ push_schema() {
 	sql -c 'CREATE EXTENSION bloomfilter' -c "SELECT bf_create_shared('seen_urls', 'text')"
 	node_modules/.bin/drizzle-kit push | grep 'Changes applied'
 	node_modules/.bin/drizzle-kit push | grep 'No changes detected'
-	test "$(sql -At -c "SELECT count(*), to_regclass('seen_urls') FROM bf_stat_indexes")" = '2|seen_urls'
+	test "$(sql -At -c "SELECT count(*), to_regclass('seen_urls') FROM bf_stat_indexes")" = '3|seen_urls'
 }
 
 need_postgres

@@ -36,6 +36,7 @@ const days = pgTable(
   (table) => [
     bloomfilterIndex("days_bf", table.id, table.name).with({ fpr: 1e-7, capacity: 50_000 }),
     bloommapIndex("days_map", table.name).with({ fpr: 1e-4 }),
+    bloommapIndex("days_like", table.name.op("text_like_ops")),
   ],
 );
 const db = drizzle(pool, { schema: { days } });
@@ -48,11 +49,12 @@ before(async () => {
   for (const statement of await kit.generateMigration(from, to)) await pool.query(statement);
 });
 
-test("a migration makes both indexes", async () => {
+test("a migration makes the indexes", async () => {
   const definitions = `ARRAY(SELECT split_part(indexdef, 'USING ', 2) FROM pg_indexes
                              WHERE indexdef ~ 'days USING bloom' ORDER BY 1)`;
   assert.deepEqual(await world.ask(definitions), [
     "bloomfilter (id, name) WITH (fpr='1e-7', capacity='50000')",
+    "bloommap (name text_like_ops)",
     "bloommap (name) WITH (fpr='0.0001')",
   ]);
 });

@@ -1,16 +1,20 @@
 """Each test runs in a transaction that is rolled back. The README's example runs migrations."""
 
+import unittest
 from collections.abc import Iterator
 from datetime import timedelta
 
 import django
 import pytest
 from django.conf import settings
+from django.contrib.postgres.indexes import OpClass
 from django.core import serializers
 from django.core.exceptions import ValidationError
 from django.db import NotSupportedError, ProgrammingError, connection, models, transaction
 from django.db.migrations.writer import MigrationWriter, OperationWriter
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Upper
+from django.test import TestCase
 from support import NATIVE_KEYS, Server
 
 from pg_bloomfilter import BloomFilter, InvalidKeyError
@@ -137,6 +141,22 @@ def test_indexes(days: models.Manager) -> None:
         ]
 
 
+def test_substrings(days: models.Manager) -> None:
+    days.bulk_create([days.model(id=1, name="order 1F28ae60-6339 paid"), days.model(id=2, name="")])
+    exact = BloomMapIndex(fields=["name"], opclasses=["text_like_ops"], name="day_like")
+    folded = BloomMapIndex(OpClass(Upper("name"), name="text_like_ops"), name="day_upper")
+    with connection.schema_editor() as editor:
+        editor.add_index(days.model, exact)
+        editor.add_index(days.model, folded)
+        editor.execute("SET LOCAL enable_seqscan = off")
+    for index, found in [
+        (exact, days.filter(name__contains="1F28ae60-6339")),
+        (folded, days.filter(name__icontains="1f28AE60-6339")),
+    ]:
+        assert [day.id for day in found] == [1]
+        assert index.name in found.explain()
+
+
 def test_migrations_keep_the_options(day_model: models.Model) -> None:
     parts = [day_model._meta.get_field("prices"), *day_model._meta.indexes]
     assert [MigrationWriter.serialize(part)[0].split("django.")[1] for part in parts] == [
@@ -213,3 +233,29 @@ def test_an_add_runs_once_for_each_row(days: models.Manager) -> None:
     days.create(id=4)
     counts = annotated.values_list("new").annotate(models.Count("id")).order_by("new")
     assert list(counts) == [(False, 3), (True, 1)]
+
+
+def test_each_test_case_starts_with_the_same_keys(day_model: models.Model) -> None:
+    seen = SharedFilter("seen_in_tests")
+
+    class Deliveries(TestCase):
+        @classmethod
+        def setUpTestData(cls) -> None:
+            assert seen.add(1)
+
+        def test_first(self) -> None:
+            assert seen.add_many([1, 2]) == [False, True]
+
+        test_second = test_first
+
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT bf_create_shared('seen_in_tests', 'bigint')")
+    try:
+        result = unittest.TestResult()
+        unittest.defaultTestLoader.loadTestsFromTestCase(Deliveries).run(result)
+        assert (result.testsRun, result.errors, result.failures) == (2, [], [])
+        assert seen.contains_many([1, 2]) == [False, False]
+    finally:
+        with connection.cursor() as cursor:
+            cursor.execute("DROP TABLE seen_in_tests")
+        connection.close()

@@ -141,6 +141,20 @@ def test_migration(connection: sa.Connection, server: Server) -> None:
 
 
 @on_both_drivers
+def test_substrings(connection: sa.Connection, server: Server) -> None:
+    message = sa.Column("message", sa.Text)
+    index = bloommap_index("logs_like", "message", postgresql_ops={"message": "text_like_ops"})
+    logs = sa.Table("logs", sa.MetaData(), message, index)
+    logs.create(connection)
+    connection.execute(sa.insert(logs).values([("order 1F28ae60-6339 paid",), ("other",)]))
+    connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+    for condition in message.contains("1F28ae60-6339"), message.icontains("1f28AE60-6339"):
+        assert len(connection.scalars(sa.select(message).where(condition)).all()) == 1
+    scans = "SELECT pg_stat_get_xact_numscans('logs_like'::regclass)"
+    assert connection.exec_driver_sql(scans).scalar() == 2
+
+
+@on_both_drivers
 def test_shared_filter(connection: sa.Connection, server: Server) -> None:
     def ask(expression: sa.ColumnElement[Any]) -> Any:
         return connection.scalar(sa.select(expression))
