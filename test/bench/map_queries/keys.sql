@@ -19,7 +19,7 @@ INSERT INTO owners SELECT generate_series(0, :rows / 20);
 INSERT INTO owners_b TABLE owners;
 ALTER TABLE events ADD FOREIGN KEY (owner) REFERENCES owners ON DELETE CASCADE NOT VALID,
                    ADD FOREIGN KEY (owner_b) REFERENCES owners_b ON DELETE CASCADE NOT VALID;
-INSERT INTO wanted SELECT n, array_agg(md5(ceil(random() * :rows)::text)::uuid) FROM unnest('{2000,20000,200000}'::int[]) n, generate_series(1, n) GROUP BY n;
+INSERT INTO wanted SELECT n, array_agg(md5(ceil(random() * :rows)::text)::uuid) FROM unnest('{2000,20000,100000}'::int[]) n, generate_series(1, n) GROUP BY n;
 VACUUM ANALYZE;
 CHECKPOINT;
 
@@ -29,20 +29,24 @@ BEGIN
     CALL duel(work, 'a B-tree', goal, replace(statement, '%s', ''), replace(statement, '%s', '_b'), operations, rounds => rounds);
 END $$;
 
--- The time of the plan that the planner picks, against that of the faster of the index and a sequential scan.
+-- Times the index and a sequential scan, and records the one that the planner picks against the faster.
 CREATE PROCEDURE judge_plan(work text, query text) LANGUAGE plpgsql AS $$
 DECLARE
-    settings text[] := '{"", "SET LOCAL enable_seqscan = off;", "SET LOCAL enable_indexscan = off; SET LOCAL enable_bitmapscan = off;"}';
+    settings text[] := '{"SET LOCAL enable_seqscan = off;", "SET LOCAL enable_indexscan = off; SET LOCAL enable_bitmapscan = off;"}';
+    names text[] := '{the index,a scan}';
     best float8[];
-    area text := current_setting('bench.area');
+    plan json;
+    picked int;
 BEGIN
-    FOR i IN 1..3 LOOP
+    EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
+    picked := CASE WHEN plan::text ~ 'Index Name' THEN 1 ELSE 2 END;
+    FOR i IN 1..2 LOOP
         best[i] := (SELECT min(milliseconds(settings[i] || query)) FROM generate_series(1, 3));
         COMMIT;
     END LOOP;
-    SET bench.area = 'plans';
-    CALL record(work, CASE WHEN best[2] < best[3] THEN 'the index' ELSE 'a scan' END, 'at most 2', 'ms', best[1], least(best[2], best[3]));
-    PERFORM set_config('bench.area', area, false);
+    SET LOCAL bench.area = 'plans';
+    CALL record(work || ': ' || names[picked], names[array_position(best, least(best[1], best[2]))], 'at most 2', 'ms', best[picked], least(best[1], best[2]));
+    COMMIT;
 END $$;
 
 CREATE FUNCTION generic_list(name text) RETURNS text LANGUAGE sql AS $f$
@@ -56,8 +60,9 @@ CALL twins('`= ANY ($1)`, 2,000 keys', 'at most 4', generic_list('2000'));
 CALL twins('`= ANY (ARRAY(SELECT ...))`, 2,000 keys', 'at most 4',
            $$SELECT count(pad) FROM events WHERE id%s = ANY (ARRAY(SELECT unnest(ids) FROM wanted WHERE name = '2000'))$$);
 CALL twins('`= ANY ($1)`, 20,000 keys', NULL, generic_list('20000'), rounds => 7);
-CALL record('its time for a key', 'that with 2,000 keys', 'at most 1.5', 'µs',
-            milliseconds(format(generic_list('20000'), '')) / 20, milliseconds(format(generic_list('2000'), '')) / 2);
+SELECT min(ours) FILTER (WHERE work = '`= ANY ($1)`, 20,000 keys') / 20 AS long, min(ours) FILTER (WHERE work = '`= ANY ($1)`, 2,000 keys') / 2 AS short
+FROM targets \gset
+CALL record('its time for a key', 'that with 2,000 keys', 'at most 1.5', 'µs', :long, :short);
 CALL twins('`u = md5($1::text)::uuid`', 'at most 2.5',
            each_key('ARRAY(SELECT generate_series(1, 1000) * 97)', 'PERFORM pad FROM events WHERE id%s = md5(key::text)::uuid'), 1000);
 CALL twins('a key on 20 scattered rows', 'at most 3',
