@@ -14,7 +14,7 @@ SELECT condition, l.rows, l.pages <= 3 AS pruned, pg_temp.picks('SELECT * FROM l
     ($$message LIKE '%8f14e45f-ceea%'$$), ($$message LIKE '%f14e45f-%'$$), ($$message LIKE '%8F14E45F-CEEA%'$$), ($$message ILIKE '%8F14E45F-CEEA%'$$),
     ($$message LIKE 'Request%8f_4e45f-ceea%7 ms'$$), ($$message LIKE '%8f14\e45f%'$$), ($$message LIKE '%8f14#e45f%' ESCAPE '#'$$),
     ($$message ^@ 'Request 8f14e45f'$$), ($$starts_with(message, 'Request 8f14e45f')$$), ($$starts_with(message, 'request 8f14e45f')$$),
-    ($$starts_with(message, 'Request 8f14e45f') OR message ^@ '100%_sure\'$$), ($$message LIKE '100\%\_sure\\of%'$$),
+    ($$starts_with(message, 'Request 8f14e45f') OR message = 'short'$$), ($$message ^@ '100%_sure\'$$), ($$message LIKE '100\%\_sure\\of%'$$),
     ($$message = 'Request 8f14e45f-ceea-167a-5a36-dedd4bea2543 took 7 ms'$$), ($$message = 'short'$$), ($$message = ''$$), ('message IS NULL'),
     ($$message LIKE '%zzzzzzzz%'$$), ($$message = repeat('z', 5000)$$), ($$message LIKE '%' || repeat('z', 4000) || '%'$$),
     ($$message LIKE ANY ('{%8f14e45f-ceea%,NULL,%c4ca4238-a0b9%,%c4ca4238-a0b9%,%no such thing%}')$$),

@@ -32,12 +32,15 @@ for my $name (keys %sessions)
 	$first{$name}[$_] = $sessions{$name}->query_safe("DECLARE c$_ CURSOR FOR $queries[$_]; FETCH 2 c$_") for keys @queries;
 }
 
-# Large arrays call for layers, and those for a renewal.
+# Large arrays call for layers, and those for a renewal. The second round takes the pages that the first has freed.
+my @sizes;
 for my $round (1 .. 2)
 {
-	query($primary, 'INSERT INTO t (k, crowd, tags) SELECT 0, 3, ARRAY(SELECT generate_series(i, i + 9999)) FROM generate_series(1, 80000, 10000) i');
+	query($primary, 'BEGIN; INSERT INTO t (tags) SELECT ARRAY(SELECT generate_series(i, i + 9999)) FROM generate_series(1, 80000, 10000) i; ROLLBACK');
 	like(failure($primary, 'VACUUM VERBOSE t'), qr/index "t_map": renewed/, "renewal $round");
+	push @sizes, query($primary, q{SELECT pg_relation_size('t_map')});
 }
+cmp_ok($sizes[1], '<', 1.2 * $sizes[0], 'pages were used again');
 $primary->wait_for_catchup($standby);
 
 for my $name (sort keys %sessions)

@@ -68,9 +68,8 @@ SKIP:
 		FROM unnest(ARRAY[$$k = '[a,b]'$$, $$k IN ('[a,b]', '[e,f]', '[g,h]', '[i,j]')$$]) condition}), "t\nt", 'and an index that has one loses no row');
 }
 
-SKIP:
+if ($version < 170000)
 {
-	skip 'no old_snapshot_threshold', 1 if $version >= 170000;
 	my $hasty = new_map_server('map_hasty', 'old_snapshot_threshold = 0');
 
 	# At this setting the server calls a snapshot too old after five seconds, so time must pass.
@@ -88,10 +87,9 @@ SKIP:
 	$hasty->stop;
 }
 
-SKIP:
+# From 16 a subscriber looks for an index that can find the row, and does so under a dirty snapshot.
+if ($version >= 160000)
 {
-	# From 16 a subscriber looks for an index that can find the row, and does so under a dirty snapshot.
-	skip 'a subscriber uses only the replica identity', 1 if $version < 160000;
 	my $publisher = new_server('map_publisher', 'wal_level = logical');
 	my $table = 'CREATE TABLE copied (k int); ALTER TABLE copied REPLICA IDENTITY FULL; CREATE INDEX ON copied USING bloommap (k);';
 
