@@ -120,6 +120,18 @@ SELECT pg_temp.picks($$SELECT id FROM spans WHERE tags @> '{11}'$$) AS not_leakp
 SELECT pg_temp.total(pg_temp.plan('SELECT id FROM spans WHERE id = 11'), 'Rows Removed by Filter') AS removed;
 RESET ROLE;
 
+-- A scan evaluates a partial index's predicate, so one that could leak is not used under a policy.
+DROP INDEX spans_peek;
+CREATE INDEX spans_leaky ON spans USING bloommap (id) WHERE peek(code) <> '';
+CREATE INDEX spans_harmless ON spans USING bloommap (id) WHERE code LIKE 'c1%';
+\set leaky 'SELECT count(id) FROM spans WHERE id = 11 AND peek(code) <> \'\''
+SET enable_seqscan = off;
+SELECT pg_temp.picks(:'leaky') AS as_owner;
+SET ROLE regress_map_tenant;
+SELECT pg_temp.picks(:'leaky'), pg_temp.try(:'leaky'), pg_temp.picks($$SELECT id FROM spans WHERE id = 11 AND code LIKE 'c1%'$$);
+RESET ROLE;
+RESET enable_seqscan;
+
 ALTER TABLE ratios ADD EXCLUDE USING bloommap (k WITH =);
 
 DROP VIEW chains;

@@ -11,6 +11,7 @@
 #include "executor/executor.h"
 #include "nodes/extensible.h"
 #include "optimizer/paths.h"
+#include "optimizer/plancat.h"
 #include "optimizer/planner.h"
 
 #include "aggregate/aggregate.h"
@@ -26,6 +27,7 @@ PG_MODULE_MAGIC;
 extern PGDLLEXPORT void _PG_init(void);
 
 static planner_hook_type previous_planner;
+static get_relation_info_hook_type previous_table_info_hook;
 static set_rel_pathlist_hook_type previous_table_paths_hook;
 static create_upper_paths_hook_type previous_upper_paths_hook;
 static ExecutorStart_hook_type previous_executor_start;
@@ -52,6 +54,15 @@ PlanStatement(Query *query, const char *text, int options, ParamListInfo paramet
 	PG_END_TRY();
 	BfAddJoinFilters(&joins, statement);
 	return statement;
+}
+
+/* We go last, so as to see the indexes that other hooks have added. */
+static void
+ReviewIndexes(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo *table)
+{
+	if (previous_table_info_hook)
+		previous_table_info_hook(root, table_id, is_parent, table);
+	BfHideLeakyIndexes(root, table);
 }
 
 /* We go first, so that a hook that replaces or forbids a table's scans has the last word. */
@@ -170,6 +181,8 @@ _PG_init(void)
 
 	previous_planner = planner_hook;
 	planner_hook = PlanStatement;
+	previous_table_info_hook = get_relation_info_hook;
+	get_relation_info_hook = ReviewIndexes;
 	previous_table_paths_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = AddTablePaths;
 	previous_upper_paths_hook = create_upper_paths_hook;

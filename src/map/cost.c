@@ -295,15 +295,13 @@ EstimateClauses(PlannerInfo *root, const IndexPath *path, Relation index)
 	IndexOptInfo *info = path->indexinfo;
 	Estimate estimate = {
 		.root = root, .info = info, .table = info->rel, .index = index, .share = 1};
-	QualCost predicate;
 	ListCell *outer;
 	ListCell *inner;
 
 	estimate.directory = index ? BfCopyDirectory(index, &bf_map_kind, ERROR) : NULL;
 	estimate.indexed =
 		clauselist_selectivity(root, info->indpred, (int) info->rel->relid, JOIN_INNER, NULL);
-	cost_qual_eval(&predicate, info->indpred, root);
-	estimate.cost_of_row = cpu_tuple_cost + predicate.per_tuple;
+	estimate.cost_of_row = cpu_tuple_cost;
 
 	foreach (outer, path->indexclauses)
 	{

@@ -12,7 +12,8 @@
  * TOAST data may be gone, and whose values may make an index expression fail.
  *
  * Under row-level security the planner gives an index only leakproof conditions
- * (restriction_is_securely_promotable()), so those may be applied to hidden rows too.
+ * (restriction_is_securely_promotable()), so those may be applied to hidden rows too.  For a
+ * partial index's predicate, see plan/row_security.c.
  */
 #include "map/query.h"
 
@@ -363,11 +364,15 @@ BfMapMatchRows(BfMapRowTest *test, Buffer buffer, ItemPointerData *tids)
 
 	ListVisibleRows(test, buffer, &rows);
 
-	/* The predicate comes first, as an index expression need not work for other rows. */
+	/* Plain columns are the cheapest.  An index expression need work only under the predicate. */
+	for (int i = 0; i < test->key_count; i++)
+		if (test->keys[i].expression == NULL)
+			ApplyKey(test, &test->keys[i], &rows);
 	if (test->predicate != NULL)
 		ApplyPredicate(test, &rows);
 	for (int i = 0; i < test->key_count; i++)
-		ApplyKey(test, &test->keys[i], &rows);
+		if (test->keys[i].expression != NULL)
+			ApplyKey(test, &test->keys[i], &rows);
 	if (test->context != NULL)
 		ExecClearTuple(test->context->ecxt_scantuple);
 	MemoryContextSwitchTo(caller);
