@@ -87,6 +87,16 @@ SELECT pg_temp.plan(:'query') @? 'strict $.** ? (@."Node Type" == "Bitmap Heap S
 :query;
 ROLLBACK;
 
+-- A foreign key's trigger deletes through it.
+BEGIN;
+CREATE TABLE parents AS SELECT generate_series(-1, 2000)::bigint AS big;
+ALTER TABLE parents ADD PRIMARY KEY (big);
+ALTER TABLE spans ADD FOREIGN KEY (big) REFERENCES parents ON DELETE CASCADE;
+SELECT pg_stat_get_xact_numscans('spans_map'::regclass) AS before \gset
+DELETE FROM parents WHERE big IN (33, 50);
+SELECT pg_stat_get_xact_numscans('spans_map'::regclass) - :before AS scans, 6000 - count(*) AS deleted FROM spans;
+ROLLBACK;
+
 -- Rows that cannot be seen are never read: one that makes the expression fail, and one of another row type.
 CREATE TABLE ratios (k int, live bool) WITH (autovacuum_enabled = off);
 INSERT INTO ratios VALUES (0, true), (5, true), (0, false), (5, false);
