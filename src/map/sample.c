@@ -145,8 +145,7 @@ ReadPage(Sample *sample, BlockNumber number)
 	buffer = ReadBufferExtended(sample->table, MAIN_FORKNUM, number, RBM_NORMAL, sample->strategy);
 	page = BufferGetPage(buffer);
 	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	for (OffsetNumber line = FirstOffsetNumber;
-		 line <= Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage); line++)
+	for (size_t line = 1; line <= Min(PageGetMaxOffsetNumber(page), MaxHeapTuplesPerPage); line++)
 	{
 		ItemId item = PageGetItemId(page, line);
 

@@ -66,16 +66,16 @@ OffsetOf(HeapTupleHeader row, const ColumnLayout *layouts, AttrNumber column)
 	const bool has_nulls = row->t_infomask & HEAP_HASNULL;
 	uintptr_t offset = 0;
 
-	for (int i = 0;; i++)
+	for (int i = 0; i < column; i++)
 	{
 		if (has_nulls && att_isnull(i, row->t_bits))
 			continue;
 		if (layouts[i].length != -1 || !VARATT_NOT_PAD_BYTE(data + offset))
 			offset = TYPEALIGN(layouts[i].alignment, offset);
-		if (i == column - 1)
-			return offset;
-		offset = att_addlength_pointer(offset, layouts[i].length, data + offset);
+		if (i < column - 1)
+			offset = att_addlength_pointer(offset, layouts[i].length, data + offset);
 	}
+	return offset;
 }
 
 /* Inlined, so that constants for "by_value" and "length" get a loop of their own. */
