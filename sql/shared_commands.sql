@@ -181,6 +181,15 @@ BEGIN;
 ALTER TABLE g ALTER options SET DEFAULT 'key=text';
 SELECT bf_shared_add('g', 'a');
 ROLLBACK;
+SELECT bf_shared_contains('g', 1), bf_shared_add('g', 1);
+
+-- A restore is not rolled back, so the options that it came under must be set again.
+TRUNCATE g;
+BEGIN;
+ALTER TABLE g ALTER options SET DEFAULT 'key=text; fpr=1e-6';
+SELECT bf_shared_add('words', 'a');
+INSERT INTO g TABLE words;
+ROLLBACK;
 SELECT bf_shared_contains('g', 1);
 
 -- A row as release 1.1 dumps it, of a filter that holds 'a' and 'b', must be read for good. It is written as version 2.

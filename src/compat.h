@@ -50,6 +50,7 @@
 #define hex_decode_safe(from, length, to, context) hex_decode(from, length, to)
 #define RelFileLocator RelFileNode
 #define rd_locator rd_node
+#define RelationSetNewRelfilenumber RelationSetNewRelfilenode
 #define relation_set_new_filelocator relation_set_new_filenode
 #define TU_UpdateIndexes bool
 #endif

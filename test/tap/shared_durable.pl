@@ -93,7 +93,8 @@ $open->quit;
 query($primary, $applied . q{
 	SELECT bf_shared_add_many(bf_create_shared('moved', 'int', 1000), ARRAY(SELECT generate_series(1, 30000))) IS NULL;
 	VACUUM moved; VACUUM FULL copy; SELECT FROM pg_logical_emit_message(true, 'applied', '')});
-is(query($standby, q{SELECT bf_shared_contains('seen', 12), count(*), pg_relation_size('moved') < 400000 FROM generate_series(1, 30000) i WHERE bf_shared_contains('moved', i)}),
+is(query($standby, q{SELECT bf_shared_contains('seen', 12), count(*), (SELECT bytes * 8 < bits * 1.5 FROM bf_shared_info('moved'))
+	FROM generate_series(1, 30000) i WHERE bf_shared_contains('moved', i)}),
 	't|30000|t', 'until they commit, and it follows VACUUM');
 
 my $contents = q{SELECT md5(bf_shared_snapshot('recent')::bytea), md5(bf_shared_snapshot('copy')::bytea)};
