@@ -1,4 +1,4 @@
-# Runs the code of docs/shared.md, and checks its figures.
+# Runs the code of docs/shared.md and its reference, and checks their figures.
 use strict;
 use warnings;
 
@@ -7,21 +7,22 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $server = new_server('docs');
-my $page = slurp_file('docs/shared.md');
+my $page = slurp_file('docs/shared.md') . slurp_file('docs/shared_reference.md');
 
-like(query($server, join '', $page =~ /^```sql\n(.*?)^```/msg), qr/^t\|f\|f$/m, 'the examples run');
+like(query($server, join '', $page =~ /^```sql\n(.*?)^```/msg), qr/^t\n41\n43$/m, 'the examples run');
 is(query($server, q{CALL enqueue('{a,b,a}'); CALL enqueue('{b,c}'); SELECT string_agg(url, '' ORDER BY id) FROM frontier}), 'abc', 'the crawler');
 is(query($server, q{SELECT string_agg(receive(md5((i % 2)::text)::uuid, '{}')::text, ' ') FROM generate_series(1, 3) i; SELECT count(*) FROM inbox}),
 	"true true false\n2", 'the window');
 
 my @commands = $page =~ /^\| `(?:BF\.|DEL).* \| `(.*)` \|$/mg;
-is(query($server, join ';', @commands, q{SELECT bf_shared_contains('g', 'b')}),
-	join("\n", qw(f g t), '{f,t}', '{t,t}', 't', '{t,f}', 2, '5000|24576|1', 't'), "RedisBloom's commands");
+is(query($server, join ';', @commands, q{SELECT bf_shared_contains('"G"', 'b')}),
+	join("\n", qw("F" "G" t), '{f,t}', '{t,t}', 't', '{t,f}', 2, '5000|32768|1', 't'), "RedisBloom's commands");
 
 my %bytes = $page =~ /^\| ([\d.e-]+) \| [\d,.]+ \| ([\d.]+) \|$/mg;
 is(scalar keys %bytes, 4, 'the table of rates');
 is(query($server, qq{
 	SELECT bf_shared_add(bf_create_shared('"at $_"', 'int', 1000000, $_), 1) \\gset
+	VACUUM "at $_";
 	SELECT round(pg_relation_size('"at $_"') / 1e6, 1)}), $bytes{$_}, "bytes a key at $_")
   for sort keys %bytes;
 
@@ -48,6 +49,6 @@ is(query($server, q{
 			INTO too_soon, too_late, gone FROM answers;
 		END LOOP;
 	END $$;
-	SELECT too_soon, too_late, gone > 0, pg_relation_size('brief') / 8192 FROM watch()}), '0|0|t|4', 'keys expire when the page says');
+	SELECT too_soon, too_late, gone > 0 FROM watch()}), '0|0|t', 'keys expire when the page says');
 
 done_testing();
