@@ -13,7 +13,7 @@
 #define FULL_AT_CAPACITY 0.98
 
 /* A first layer this large was sized for its table, which is unlikely to grow eightfold. */
-#define WELL_SIZED 100000
+#define WELL_SIZED (2 * BF_LIVE_LEAST_CAPACITY)
 
 /* So many keys fit in BF_MOST_PAGES_AT_ONCE at any rate. */
 #define MOST_KEYS_AT_ONCE (BF_MOST_PAGES_AT_ONCE * (BLCKSZ / 8))

@@ -11,7 +11,7 @@ use Test::More;
 my $server = new_server('growth', 'full_page_writes = off', 'wal_log_hints = off');
 query($server, q{
 	CREATE TABLE t (k bigint);
-	CREATE INDEX t_bf ON t USING bloomfilter (k) WITH (capacity = 70000);
+	CREATE INDEX t_bf ON t USING bloomfilter (k) WITH (capacity = 20000, fpr = 1e-9);
 	CREATE SEQUENCE keys;
 
 	-- Inserts until the file gets longer, and returns the WAL bytes of the insert that did it.
@@ -44,7 +44,7 @@ cmp_ok($steps, '>', 3, 'growth took several steps');
 $server->stop;
 append_to_file($file, "\0" x (8192 * 20));
 $server->start;
-query($server, q{INSERT INTO t SELECT nextval('keys') FROM generate_series(1, 750000)});
+query($server, q{INSERT INTO t SELECT nextval('keys') FROM generate_series(1, 250000)});
 is(query($server, $layers), 3, 'pages left by a crash are used again');
 is(lost_keys($server, 't'), 0, 'with no key lost');
 

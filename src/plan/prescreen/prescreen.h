@@ -61,7 +61,8 @@ typedef struct BfIndexProbe
 {
 	Relation index;
 	bool unusable; /* the answer is then always "maybe" */
-	const struct BfDirectory *directory;
+	Snapshot snapshot;
+	const struct BfDirectory *directory; /* a copy, from the first key that may be absent */
 	int columns;
 	uint64 absent_keys;
 	BfFilter *copy; /* of the index, once it has been probed often */
