@@ -1,4 +1,5 @@
 -- Screens a million candidates against a million e-mail addresses.
+\echo '== A filter value'
 \echo Loading a million addresses, and a million candidates of which 1% are taken
 CREATE TABLE users AS SELECT left(md5(i::text), 12) || '@example.com' AS email FROM generate_series(1, 1000000) i;
 CREATE TABLE candidates AS SELECT left(md5(i::text), 12) || '@example.com' AS email FROM generate_series(990001, 1990000) i;
@@ -31,3 +32,13 @@ SELECT format('%-34s %s', label, figure) FROM (VALUES
     ('Building and storing the filter', :build_ms || ' ms'),
     ('Checking with the filter', :screened_ms || ' ms'),
     ('Checking without it', :exact_ms || ' ms')) v(label, figure);
+
+CREATE PROCEDURE sign_up(address text) LANGUAGE sql AS $$
+    INSERT INTO users VALUES (address);
+    UPDATE filters SET f = bf_add(f, address);
+$$;
+\echo
+\set ECHO queries
+SELECT bf_contains(f, 'ann@example.com') FROM filters;
+CALL sign_up('ann@example.com');
+SELECT bf_contains(f, 'ann@example.com') FROM filters;

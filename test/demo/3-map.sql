@@ -1,7 +1,16 @@
--- Replaces the B-tree on a million trace ids by a locating index.
+-- Replaces the B-tree on a million trace ids by a bloommap, and finds an id in a log.
+\echo
+\echo '== The bloommap index'
 \echo Loading a million events, each with a trace id
 CREATE UNLOGGED TABLE spans AS SELECT md5(i::text)::uuid AS trace_id, repeat('x', 100) AS payload FROM generate_series(1, 1000000) i;
+CREATE INDEX spans_btree ON spans (trace_id);
 VACUUM ANALYZE spans;
+
+\echo
+\echo '  SELECT * FROM bf_map_candidates();'
+\echo
+SELECT index, pg_size_pretty(bytes) AS size, pg_size_pretty(estimated_bytes) AS "as a bloommap", command FROM bf_map_candidates();
+DROP INDEX spans_btree;
 
 CREATE FUNCTION pg_temp.try_index(method text, OUT "size, MB" numeric, OUT "build, ms" int, OUT "pages a look-up" int, OUT "µs a look-up" int)
 LANGUAGE plpgsql AS $$
@@ -21,10 +30,19 @@ BEGIN
     DROP INDEX spans_index;
 END $$;
 
-\echo
-\echo '  CREATE INDEX ON spans USING bloommap (trace_id);'
 \echo '  SELECT * FROM spans WHERE trace_id = ...;'
 \echo
 SET jit = off;
 SELECT method AS index, figures.* FROM unnest('{btree,bloommap}'::text[]) method, pg_temp.try_index(method) figures;
 DROP TABLE spans;
+
+CREATE UNLOGGED TABLE logs AS SELECT format('request %s took %s ms', md5(i::text)::uuid, i % 900) AS message FROM generate_series(1, 200000) i;
+\set search 'SELECT count(*) FROM logs WHERE message LIKE ''%a1d0c6e8-3f02%'''
+SELECT ms AS scan_ms FROM timed(:'search') \gset
+CREATE INDEX ON logs USING bloommap (message text_like_ops);
+ANALYZE logs;
+SELECT result AS lines, ms AS index_ms FROM timed(:'search') \gset
+\echo '  CREATE INDEX ON logs USING bloommap (message text_like_ops);'
+\echo ' ' :search;
+\echo
+\echo Found :lines of 200,000 lines in :index_ms ms, and in :scan_ms ms without the index

@@ -1,5 +1,6 @@
 -- The same join with and without a filter of its inner keys.
 \echo
+\echo '== Join filters'
 \echo Loading 2 million sales of 10,000 products
 CREATE UNLOGGED TABLE products AS SELECT i AS product_id, i % 50 AS brand FROM generate_series(1, 10000) i;
 CREATE UNLOGGED TABLE sales AS SELECT (hashint4(i) & 1048575) % 10000 + 1 AS product_id, i % 100 AS amount FROM generate_series(1, 2000000) i;

@@ -1,9 +1,11 @@
 -- De-duplicates a crawler's links with a shared filter, and with a table.
+\echo
+\echo '== A shared filter'
 \echo Sifting 300,000 links, of which 200,000 are distinct
 CREATE TABLE links AS
 SELECT 'https://example.com/' || md5((i % 200000)::text) AS url FROM generate_series(1, 300000) i;
 CREATE TABLE seen_table (url text PRIMARY KEY);
-SELECT bf_create_shared('seen_filter', 'text', capacity => 200000, fpr => 0.001) \gset
+SELECT bf_create_shared('seen_filter', 'text', capacity => 200000) \gset
 \echo
 SELECT 'table with a primary key' AS "remembered in", result AS "new links", ms,
        pg_size_pretty(pg_total_relation_size('seen_table')) AS size
@@ -11,5 +13,12 @@ FROM timed('WITH new AS (INSERT INTO seen_table TABLE links ON CONFLICT DO NOTHI
 UNION ALL
 SELECT 'shared filter', result, ms, pg_size_pretty(pg_total_relation_size('seen_filter'))
 FROM timed($$SELECT count(*) FROM links WHERE bf_shared_add('seen_filter', url)$$);
-\echo The links that the filter did not call new are its false positives.
-\echo
+\echo An add belongs to its transaction, so after a rollback the retry is new again:
+\pset format unaligned
+\pset tuples_only on
+\set ECHO queries
+BEGIN;
+SELECT bf_shared_add('seen_filter', 'https://example.com/retry');
+ROLLBACK;
+SELECT bf_shared_add('seen_filter', 'https://example.com/retry');
+SELECT bf_shared_add('seen_filter', 'https://example.com/retry');
