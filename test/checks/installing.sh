@@ -17,7 +17,7 @@ install_and_use() {
 	package) make -C "$checkout" deb && dpkg --extract "$checkout/dist/postgresql-$(server_version)-bloomfilter_$release"_*.deb "$sandbox/server" ;;
 	esac
 	[ "$1" = package ] || make -C "$sandbox/$1" -j"$(nproc)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$sandbox/server"
-	perl -0777 -ne 'print /^```sql\n(.*?)^```/ms' README.md | sql --username=owner --dbname=shop | grep 'Scans Skipped: 1'
+	perl -0777 -ne 'print /^```sql\n(.*?)^```/ms' README.md | sql -At --username=owner --dbname=shop | paste -s | grep -P '^1000\tf\tt$'
 	[ "$1" = clone ] || run_demo --username=owner --dbname=demo
 	stop_cluster
 }

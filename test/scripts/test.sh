@@ -9,7 +9,7 @@ for name in ${TEST:-}; do
 		die "there is no test \"$name\": name a file of sql, test/isolation/specs, test/tap or test/unit, without its ending"
 done
 need_postgres
-need_packages perl libipc-run-perl
+need_packages perl libipc-run-perl locales
 open_sandbox
 install_extension
 

@@ -1,4 +1,5 @@
 # Runs the code of the README.
+# On every version.
 use strict;
 use warnings;
 
@@ -8,13 +9,11 @@ use Test::More;
 
 my $server = new_server('readme');
 
-sub code_of
-{
-	return join '', shift =~ /^```sql\n(.*?)^```/msg;
-}
+my $code = join '', slurp_file('README.md') =~ /^```sql\n(.*?)^```/msg;
+my @stated = $code =~ /; +-- (.*)$/mg;
 
 query($server, 'CREATE DATABASE fresh');
-like(query($server, code_of(slurp_file('README.md')), 'fresh'),
-	qr/^seen\nt\|f\n.*Index Scan.*Rows Removed by Bloom Filter: 9\d{4}\n.*Scans Skipped: 1.*\nt\|f$/s, "the README's example");
+is(scalar @stated, 3, "the README's example states its results");
+is(query($server, $code, 'fresh'), join("\n", @stated), 'and gives them');
 
 done_testing();
