@@ -72,6 +72,9 @@ Rewrite(PlannerInfo *root, const RelOptInfo *table, Node *node)
 	condition->clause = (Expr *) operation;
 	condition->left_relids = pull_varnos(root, linitial(call->args));
 	condition->right_relids = pull_varnos(root, lsecond(call->args));
+
+	/* Before PostgreSQL 15 only the operator has an estimator, so drop the cached guess. */
+	condition->norm_selec = condition->outer_selec = -1;
 	return true;
 }
 
