@@ -76,16 +76,26 @@ bf_index_info(PG_FUNCTION_ARGS)
 	SRF_RETURN_NEXT(calls, HeapTupleGetDatum(heap_form_tuple(calls->tuple_desc, values, nulls)));
 }
 
+/* The server sets indcheckxmin if a build has left out the old version of a HOT update. */
+static bool
+HasKeysFor(Snapshot snapshot, Relation index, const BfDirectory *directory)
+{
+	if (index->rd_index->indcheckxmin && IsolationUsesXactSnapshot() &&
+		!BfSeesCommit(snapshot, index->rd_indextuple))
+		return false;
+	return BfBuildCovers(index, snapshot) && BfRenewalsCover(directory, snapshot);
+}
+
 /* Returns false if a renewal has overtaken it. */
 static bool
 CopyContents(Relation index, const BfDirectory *directory, BfFilter *filter)
 {
 	/* A value cannot say "maybe" to everything, as bf_index_contains() does. */
-	if (ActiveSnapshotSet() && !BfRenewalsCover(directory, GetActiveSnapshot()))
+	if (ActiveSnapshotSet() && !HasKeysFor(GetActiveSnapshot(), index, directory))
 		ereport(
 			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 			errmsg("a snapshot of index \"%s\" would lack keys", RelationGetRelationName(index)),
-			errdetail("VACUUM may have removed the keys of rows that this transaction sees."),
+			errdetail("Its build or a VACUUM may have left out rows that this transaction sees."),
 			errhint("Try again in a new transaction."));
 
 	BfShapeOfIndex(directory, filter);

@@ -104,7 +104,7 @@ HasDeadRow(BlockNumber block, IndexBulkDeleteCallback is_dead, void *argument)
 {
 	ItemPointerData tid;
 
-	for (OffsetNumber item = FirstOffsetNumber; item <= MaxHeapTuplesPerPage; item++)
+	for (int item = FirstOffsetNumber; item <= MaxHeapTuplesPerPage; item++)
 	{
 		ItemPointerSet(&tid, block, item);
 		if (is_dead(&tid, argument))

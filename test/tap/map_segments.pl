@@ -67,6 +67,36 @@ query($server, query($server, $advice) =~ s/.*run //r);
 is(query($server, q{SELECT layers, advice FROM bloommap_stat('layered_map')}), '4|', 'which its command puts an end to');
 is(query($server, q{SELECT count(*) FROM layered WHERE k @> '{1,20000,40000}'}), 4, 'with no row lost');
 
+# No insert waits for a large layer to be written.
+query($server, q{
+	CREATE TABLE dense (k int[]);
+	INSERT INTO dense SELECT ARRAY(SELECT generate_series(i * 1000, i * 1000 + 999)) FROM generate_series(1, 2600) i;
+	CREATE INDEX dense_map ON dense USING bloommap (k) WITH (fpr = 1e-9);
+
+	-- The most index pages that one of so many inserts adds.
+	CREATE FUNCTION longest_step(inserts int) RETURNS bigint LANGUAGE plpgsql AS $$
+	DECLARE
+		size bigint;
+		most bigint := 0;
+	BEGIN
+		FOR i IN 1..inserts LOOP
+			size := pg_relation_size('dense_map');
+			INSERT INTO dense VALUES (ARRAY[-i]);
+			most := greatest(most, (pg_relation_size('dense_map') - size) / 8192);
+		END LOOP;
+		RETURN most;
+	END $$;
+});
+$path = relation_path($server, 'dense');
+stretch_table($path, $SEGMENT);
+is(query($server, q{SELECT longest_step(100); SELECT segments FROM bf_map_info('dense_map')}), "32\n2", "a segment's last rows prepare the next one in steps");
+stretch_table($path, $SEGMENT + 1);
+is(query($server, 'SELECT longest_step(1)'), 0, 'so its first row finds a layer');
+query($server, "DELETE FROM dense WHERE ctid >= '($SEGMENT,0)'; REINDEX TABLE dense");
+is(query($server, 'SELECT longest_step(1)'), 2048, 'without that, it waits only for a smaller one');
+is(query($server, q{SELECT count(*) FROM dense WHERE k && '{-1,1000,2600999}'}), 4, 'the rows of each are found');
+query($server, 'DROP TABLE dense');
+
 # ALTER TABLE makes the connection seek a new page for its next row.
 $path = relation_path($server, 'long');
 my @segments = 3 .. 260;
