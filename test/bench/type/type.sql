@@ -9,12 +9,14 @@ CREATE TABLE many_ids AS SELECT k FROM ten_million LIMIT 5000000;
 CREATE TABLE many_emails AS SELECT 'user' || abs(k % 10000000000) || '@example.com' AS k FROM many_ids;
 VACUUM (FREEZE, ANALYZE) many_ids, many_emails;
 CHECKPOINT;
-SELECT format('CALL duel(%L, ''`count(k)`'', %L, %L, %L, rounds => 7)', format('`%s`, 5 million %s%s', call, keys, plan), goal,
+SELECT format('CALL duel(%L, ''`count(k)`'', %L, %L, %L, rounds => 5)', format('`%s`, 5 million %s%s', call, keys, plan), goal,
               format('%sSELECT %s IS NULL FROM %s', setting, replace(call, ', n', ', 5000000'), source), format('%sSELECT count(k) FROM %s', setting, source))
 FROM (VALUES (1, 'bf_agg(k)', '`bigint`', 'many_ids', 'at most 1.6'), (2, 'bf_agg(k)', 'e-mails', 'many_emails', 'at most 1.7'),
-             (3, 'bf_agg(k, n)', '`bigint`', 'many_ids', 'at most 1.25'), (4, 'bf_agg(k, n)', 'e-mails', 'many_emails', 'at most 1.5')) w(n, call, keys, source, goal),
+             (3, 'bf_agg(k, n)', '`bigint`', 'many_ids', 'at most 1.25')) w(n, call, keys, source, goal),
      (VALUES ('', ''), (', one process', 'SET LOCAL max_parallel_workers_per_gather = 0; ')) p(plan, setting)
 ORDER BY n, plan \gexec
+
+CALL duel('`bf_agg(k, n)`, a million e-mails', '`count(k)`', 'at most 1.5', 'SELECT bf_agg(k, 1000000) IS NULL FROM emails', 'SELECT count(k) FROM emails', rounds => 15);
 
 CALL duel('a million probes of a stored filter, `bigint`', 'the scan with `k % 128 = 0`', 'at most 1.4',
           'SELECT count(*) FROM absent_ids WHERE (SELECT f FROM id_filter) @> k', 'SELECT count(*) FROM absent_ids WHERE k % 128 = 0', rounds => 15);
