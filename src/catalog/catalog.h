@@ -39,9 +39,6 @@ extern bool BfIsMethod(Oid relam, BfMethod method);
 /* Is the extension still at 1.0 or 1.1?  Connections may then have the library of either. */
 extern bool BfAwaitsUpdate(void);
 
-/* Is it a member of the extension?  This scans pg_depend, so keep it off common paths. */
-extern bool BfIsOurFunction(Oid function);
-
 /* The type bloomfilter if this function of ours takes one, else InvalidOid. */
 extern Oid BfFilterTypeOf(Oid function);
 

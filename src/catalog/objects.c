@@ -88,14 +88,6 @@ BfAwaitsUpdate(void)
 	return precedes;
 }
 
-bool
-BfIsOurFunction(Oid function)
-{
-	Oid extension = getExtensionOfObject(ProcedureRelationId, function);
-
-	return OidIsValid(extension) && extension == get_extension_oid("bloomfilter", true);
-}
-
 Oid
 BfFilterTypeOf(Oid function)
 {
