@@ -1,9 +1,9 @@
 # A shared filter answers and waits as a table of keys with ON CONFLICT DO NOTHING does.
-# On the newest version too.
 #
 # Each client has two connections, one in the schema of the filter and one in that of the table. A
 # seeded series of statements goes to both. After each, they must have the same output, or be
-# waiting for the same client.
+# waiting for the same client. SEED=n in the environment gives another series.
+# On the newest version too.
 use strict;
 use warnings;
 
@@ -94,9 +94,9 @@ sub ask_monitor
 # The statement's output, or whom it waits for. A prepared transaction has no process.
 sub outcome
 {
-	my ($connection) = @_;
+	my ($connection, $patience) = @_;
 	my $deadline = time + $PostgreSQL::Test::Utils::timeout_default;
-	until (has_ended($connection, 0.005))
+	until (has_ended($connection, $patience))
 	{
 		my $blocker = ask_monitor(qq{
 			SELECT coalesce((SELECT right(application_name, 1) FROM pg_stat_get_activity(blocker) WHERE blocker > 0), 'prepared')
@@ -104,6 +104,7 @@ sub outcome
 			WHERE application_name = '$connection->{name}' AND wait_event = 'transactionid'});
 		return "waits for $blocker" if $blocker ne '';
 		die "$connection->{name} neither ends nor waits for a transaction" if time > $deadline;
+		$patience = 0.002;
 	}
 	return $connection->{output} =~ s/\n?<end>\n//r =~ s/psql:\S+ //gr;
 }
@@ -112,7 +113,7 @@ sub outcome
 sub settle
 {
 	my ($client) = @_;
-	my ($ours, $theirs) = map { outcome($_) } @{ $client->{connections} };
+	my ($ours, $theirs) = map { outcome($_, $client->{waits} ? 0 : 0.002) } @{ $client->{connections} };
 	if ($ours ne $theirs)
 	{
 		diag(join "\n", @history > 60 ? @history[ -60 .. -1 ] : @history);
