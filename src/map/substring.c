@@ -146,14 +146,14 @@ BfMapAddPattern(BfMapKeyList *list, const BfMapColumn *column, Datum pattern,
 	length = pg_mbcliplen(bytes, length, LONGEST_PATTERN);
 	for (int i = 0; i < length; i++)
 	{
-		if (literal || (bytes[i] != '%' && bytes[i] != '_' && bytes[i] != '\\'))
-			run[run_length++] = bytes[i];
-		else if (bytes[i] != '\\')
+		bool is_escape = !literal && bytes[i] == '\\';
+
+		if (!literal && (bytes[i] == '%' || bytes[i] == '_'))
 		{
 			AddRun(list, column, run, run_length, &longest);
 			run_length = 0;
 		}
-		else if (++i < length)
+		else if (!is_escape || ++i < length)
 			run[run_length++] = bytes[i];
 	}
 	AddRun(list, column, run, run_length, &longest);
