@@ -20,7 +20,7 @@ for parser in guava parquet; do
 		echo
 	done | write_corpus $parser
 done
-gzip -dc test/data/shared_row.gz | cut -f2 | tr -d '\\x' | write_corpus row
+gzip -dc test/data/shared_row{,s_2}.gz | cut -f2 | tr -d '\\x' | write_corpus row
 
 for parser in format guava parquet row; do
 	clang -g -O1 -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all -Isrc \
