@@ -36,6 +36,7 @@ CollectRow(Relation index, ItemPointer tid, Datum *values, bool *nulls, bool ali
 		BfSpoolAdd(&keys->spool, hash);
 }
 
+/* A BfSpoolReader.  It passes over the hashes that fall outside the window. */
 static void
 AddToWindow(void *argument, const uint64 *hashes, size_t count)
 {

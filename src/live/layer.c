@@ -91,6 +91,7 @@ BfShapeOfIndex(const BfDirectory *directory, BfFilter *filter)
 		filter->layers[i] = BfShapeOf(&directory->layers[i]);
 }
 
+/* Reads at most so many pages, evenly spaced, and scales their count to the whole layer. */
 static BfPageState
 ReadLayer(Relation index, const BfIndexLayer *stored, BfLayer *layer, BlockNumber most_pages,
 		  BufferAccessStrategy strategy, int elevel)

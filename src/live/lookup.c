@@ -29,6 +29,7 @@ BfNoteWholeBuild(Relation index)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Has BfNoteWholeBuild() been told of the index's present file in this transaction? */
 static bool
 HasWholeBuild(Relation index)
 {

@@ -42,6 +42,7 @@ StartSegment(Collector *collector, uint32 segment)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Writes the layer, unless the segment has no entries, and frees what was collected. */
 static void
 EndSegment(Collector *collector)
 {
@@ -133,6 +134,7 @@ typedef struct ReplacedRows
 	IndexInfo *info;
 } ReplacedRows;
 
+/* An IndexBuildCallback, for an index that has been written already. */
 static void
 InsertRow(Relation index, ItemPointer tid, Datum *values, bool *nulls, bool alive, void *argument)
 {

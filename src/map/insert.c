@@ -143,6 +143,7 @@ CatchUp(Writer *writer, Relation index)
 	FindChain(writer, writer->segment);
 }
 
+/* Grows the chain as needed.  It can replace the writer's directory. */
 static void
 AddEntry(Writer *writer, Relation index, Relation table, BfMapKey key, uint32 offset)
 {

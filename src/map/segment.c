@@ -50,6 +50,7 @@ CellOf(const Segment *segment, uint64 entry)
 	return &segment->cells[BfMapPageOf(entry, segment->cell_count)];
 }
 
+/* A BfSpoolReader.  A cell stops counting once it has more than a crowd. */
 static void
 CountEntries(void *argument, const uint64 *entries, size_t count)
 {
@@ -87,6 +88,7 @@ CountIntoCells(Segment *segment)
 	return segment->entries == segment->collected->total;
 }
 
+/* A BfSpoolReader that sorts only the entries of cells that have overflowed. */
 static void
 FeedSort(void *argument, const uint64 *entries, size_t count)
 {
@@ -187,6 +189,7 @@ AddToWindow(BfWindow *window, uint64 entry)
 	}
 }
 
+/* Leaves out the entries that were sorted, as AddSorted() gets what became of them. */
 static void
 AddUnsorted(void *window, const uint64 *entries, size_t count)
 {

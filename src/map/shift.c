@@ -32,6 +32,7 @@ BfMapInitPattern(BfMapPattern *pattern, BfMapKey key, uint32 hashes)
 	}
 }
 
+/* Are all of the pattern's bits set, when it is shifted by this offset? */
 static bool
 TestBits(Page page, const BfMapPattern *pattern, uint32 offset)
 {

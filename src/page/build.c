@@ -121,6 +121,7 @@ ReportProgress(const BfBuilder *builder, int column, uint64 value)
 		pgstat_progress_update_param(column, (int64) value);
 }
 
+/* A renewal overwrites its reserved run.  A build has the file to itself, and appends. */
 static void
 WriteWindow(const BfBuilder *builder, BfWindow *window, BfWindowFiller fill)
 {

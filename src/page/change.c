@@ -47,6 +47,7 @@ BfSetPageBytes(BfPageChange *change, void *target, const void *source, size_t le
 	}
 }
 
+/* Appends a fragment with its bytes from the page, and returns the new end. */
 static char *
 WriteFragment(char *end, Fragment fragment, Page page)
 {
@@ -55,6 +56,7 @@ WriteFragment(char *end, Fragment fragment, Page page)
 	return end + sizeof(fragment) + fragment.length;
 }
 
+/* Joins changed bytes that lie close together into fragments, and writes the record. */
 static void
 Log(const BfPageChange *change)
 {

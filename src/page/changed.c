@@ -99,6 +99,7 @@ BfNoteHotUpdate(Relation index, Relation table, const BfIndexLayer *layer, ItemP
 		BfAddMarks(index, layer, mark);
 }
 
+/* Asks VACUUM about every possible item, which spares reading the page. */
 static bool
 HasDeadRow(BlockNumber block, IndexBulkDeleteCallback is_dead, void *argument)
 {

@@ -26,6 +26,7 @@ StaticAssertDecl(offsetof(BfDirectory, last_stamp) == 16 && offsetof(BfDirectory
 					 offsetof(BfDirectory, settings) == 88 && FIXED_BYTES == 376,
 				 "the directory is on disk");
 
+/* Version 2, which also reads the access method's version 1. */
 static BfMetaFormat
 FormatOf(const BfIndexKind *kind)
 {
@@ -192,6 +193,7 @@ BfUnlockDirectory(Relation index, BfDirectory *directory)
 	pfree(directory);
 }
 
+/* The runs that are in use, of which there can be two more than layers.  Returns how many. */
 static int
 ListRuns(const BfDirectory *directory, BfRun *runs)
 {

@@ -30,6 +30,7 @@ OldWritersAreGone(Relation index, FullTransactionId old_writers)
 		   FullTransactionIdFollowsOrEquals(BfWidenPastXid(GetLatestSnapshot()->xmin), old_writers);
 }
 
+/* Also moves the metapage to version 2, if it is not there yet. */
 static void
 SetOldWriters(const BfBuilder *builder, FullTransactionId old_writers)
 {
@@ -125,6 +126,7 @@ RenewSegment(BfBuilder *builder, uint32 segment)
 	return whole;
 }
 
+/* The builder's directory may lack new layers, but only a renewal drops any. */
 static bool
 IsDue(const BfBuilder *builder, uint32 segment, BlockNumber table_pages)
 {

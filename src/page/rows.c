@@ -132,6 +132,7 @@ ScanPage(RowScan *scan, BlockNumber block)
 	return any_replaced;
 }
 
+/* The index gets an IndexInfo of its own, whose expressions live in the scan's EState. */
 static void
 BeginScan(RowScan *scan)
 {

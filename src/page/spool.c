@@ -49,6 +49,7 @@ BfSpoolAdd(BfSpool *spool, uint64 hash)
 	spool->total++;
 }
 
+/* Passes on all of one file, from its start. */
 static void
 ReadFile(BufFile *file, BfSpoolReader reader, void *argument)
 {

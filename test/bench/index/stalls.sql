@@ -10,14 +10,14 @@ BEGIN
     RETURN longest / 1e6;
 END $$;
 
-CREATE TABLE stalling (k bigint) WITH (autovacuum_enabled = off);
+CREATE UNLOGGED TABLE stalling (k bigint) WITH (autovacuum_enabled = off);
 CREATE INDEX ON stalling USING bloomfilter (k) WITH (fpr = 1e-9);
 SELECT longest_insert(4000000, 'present(i)') AS longest \gset
 CALL record('live filter, 4 million keys at a rate of 1e-9', NULL, 'at most 100', 'ms', :longest, 1);
 DROP TABLE stalling;
 
 -- Each row has a page to itself, so the table reaches a second segment.
-CREATE TABLE stalling (k bigint[]) WITH (autovacuum_enabled = off, fillfactor = 10);
+CREATE UNLOGGED TABLE stalling (k bigint[]) WITH (autovacuum_enabled = off, fillfactor = 10);
 CREATE INDEX ON stalling USING bloommap (k) WITH (fpr = 1e-9);
 SELECT longest_insert(70000, 'ARRAY(SELECT present(100 * i + j) FROM generate_series(1, 64) j)') AS longest \gset
 CALL record('`bloommap`, 4.5 million entries at 1e-9, into a second segment', NULL, 'at most 100', 'ms', :longest, 1);
