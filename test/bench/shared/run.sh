@@ -26,7 +26,7 @@ against_redis() {
 	local socket=$sandbox/redis.socket server
 	command -v redis-server >/dev/null || need_conda redis redis-server
 	local PATH=$PATH:$sandbox/redis/bin
-	timeout 600 redis-server --port 0 --unixsocket "$socket" --dir "$sandbox" --save '' --appendonly yes \
+	timeout --foreground 600 redis-server --port 0 --unixsocket "$socket" --dir "$sandbox" --save '' --appendonly yes \
 		--auto-aof-rewrite-percentage 0 --loadmodule "$REDISBLOOM_MODULE" >redis.log &
 	server=$!
 	until redis PING >/dev/null 2>&1; do
@@ -37,7 +37,7 @@ against_redis() {
 
 	redis BF.RESERVE seen 0.01 2000000 >/dev/null
 	./client 1 999 1000 0 BF.MADD "$socket" >/dev/null
-	sql -c 'DROP TABLE seen, urls' -c "SELECT filled('seen', 2000000)" -c CHECKPOINT >/dev/null
+	sql -c 'DROP TABLE seen, urls' -c "CALL fill('seen', 2000000, 0.01)" -c CHECKPOINT >/dev/null
 	first_key=950000 client_duel redis 'probe, batches of 1,000, half present' '`BF.MEXISTS`' 'at least 0.75' '1 99 1000' \
 		"SELECT bf_shared_contains_many('seen', \$1::text[])" BF.MEXISTS "$socket"
 	client_duel redis 'probe, 1 client' '`BF.EXISTS`' 'at least 0.5' '1 2000 1' \
@@ -67,6 +67,15 @@ insert='INSERT INTO urls VALUES ($1) ON CONFLICT DO NOTHING RETURNING true'
 run shared/table
 client_duel table 'durable add, 1 client' 'the table' 'at least 1' '1 400 1' "$add" "$insert"
 client_duel table 'durable add, 4 clients' 'the table' 'at least 1' '4 200 1' "$add" "$insert"
+
+# The session keeps its snapshot until its input is closed.
+exec {holder}> >(sql -At >holder.log)
+echo 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;' >&"$holder"
+until [ -s holder.log ]; do sleep 0.1; done
+run shared/held
+exec {holder}>&-
+
+run shared/large
 if [ -n "${REDISBLOOM_MODULE:-}" ]; then
 	against_redis
 else
