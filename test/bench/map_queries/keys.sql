@@ -60,9 +60,9 @@ CALL twins('`= ANY ($1)`, 2,000 keys', 'at most 4', generic_list('2000'));
 CALL twins('`= ANY (ARRAY(SELECT ...))`, 2,000 keys', 'at most 4',
            $$SELECT count(pad) FROM events WHERE id%s = ANY (ARRAY(SELECT unnest(ids) FROM wanted WHERE name = '2000'))$$);
 CALL twins('`= ANY ($1)`, 20,000 keys', NULL, generic_list('20000'), rounds => 7);
-SELECT min(ours) FILTER (WHERE work = '`= ANY ($1)`, 20,000 keys') / 20 AS long, min(ours) FILTER (WHERE work = '`= ANY ($1)`, 2,000 keys') / 2 AS short
-FROM targets \gset
-CALL record('its time for a key', 'that with 2,000 keys', 'at most 1.5', 'µs', :long, :short);
+CALL duel('its time for a key', 'the same keys in ten lists', 'at most 1.5', format(generic_list('20000'), ''),
+          $$DO $b$ DECLARE keys uuid[] := (SELECT ids FROM wanted WHERE name = '20000'); part uuid[]; BEGIN FOR i IN 0..9 LOOP
+            part := keys[2000 * i + 1 : 2000 * i + 2000]; PERFORM count(pad) FROM events WHERE id = ANY (part); END LOOP; END $b$ $$, 20000, rounds => 7);
 CALL twins('`u = md5($1::text)::uuid`', 'at most 2.5',
            each_key('ARRAY(SELECT generate_series(1, 1000) * 97)', 'PERFORM pad FROM events WHERE id%s = md5(key::text)::uuid'), 1000);
 CALL twins('a key on 20 scattered rows', 'at most 3',
