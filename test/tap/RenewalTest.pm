@@ -5,7 +5,9 @@ use strict;
 use warnings;
 
 use BloomTest;
+use Cwd 'getcwd';
 use Exporter 'import';
+use File::Copy 'copy';
 use MapTest;
 use PostgreSQL::Test::Utils;
 use Time::HiRes 'sleep';
@@ -18,15 +20,26 @@ our @EXPORT = qw(new_renewal_server connect_to start finish wait_until wait_for_
 	*PostgreSQL::Test::BackgroundPsql::note = sub { };
 }
 
+# By PGXS, as a server's headers may need the compiler that it was built with.
+sub compile_module
+{
+	my $directory = PostgreSQL::Test::Utils::tempdir;
+	my $pg_config = $ENV{PG_CONFIG} // 'pg_config';
+	my ($pgxs) = run_command([ $pg_config, '--pgxs' ]);
+
+	copy('test/hook/index_pages.c', $directory) or die $!;
+	system_or_bail('make', '-C', $directory, '-f', $pgxs, "PGXS=$pgxs", "PG_CONFIG=$pg_config", 'MODULES=index_pages',
+		'PG_CPPFLAGS=-I' . getcwd() . '/src', 'PG_CFLAGS=-std=gnu11', 'with_llvm=no');
+	return "$directory/index_pages";
+}
+
 # The indexes of a table t must be named t_map and t_bf. It needs only one of them.
 sub new_renewal_server
 {
 	my ($name, @settings) = @_;
 	my $server = new_map_server($name, 'max_connections = 40', 'max_prepared_transactions = 10', @settings);
-	my $module = PostgreSQL::Test::Utils::tempdir . '/index_pages.so';
-	my ($headers) = run_command([ $ENV{PG_CONFIG} // 'pg_config', '--includedir-server' ]);
+	my $module = compile_module();
 
-	system_or_bail('cc', '-std=gnu11', '-D_GNU_SOURCE', '-shared', '-fPIC', '-Isrc', "-I$headers", '-o', $module, 'test/hook/index_pages.c');
 	query($server, "CREATE FUNCTION $_ LANGUAGE c STRICT AS '$module'")
 	  for 'lock_page(regclass, int) RETURNS void', 'unlock_page(regclass, int) RETURNS void', 'runs_as_json(regclass) RETURNS text';
 	query($server, q{

@@ -88,7 +88,8 @@ for my $method (sort keys %definitions)
 		$main->query_safe("DELETE FROM $table WHERE k > 900; "
 			  . ($build eq 'REINDEX' ? "REINDEX INDEX CONCURRENTLY ${table}_$method" : "CREATE INDEX CONCURRENTLY $create"));
 		check_snapshots($table, $method, "$build CONCURRENTLY");
-		$old->query_safe('COMMIT');
+		like(finish($old, "SELECT bf_index_snapshot('${table}_bf')"), qr/would lack keys/, 'the old one gets no filter value') if $method eq 'bf';
+		$old->query_safe('ROLLBACK');
 	}
 
 	# The primary has a snapshot as old as the cursor's, so replay has no reason to cancel that.
