@@ -11,7 +11,7 @@ BEGIN
     CALL want(rows::text, 2000, rows);
     SET bench.area = 'hits';
     CALL duel(figure(rows) || ' rows', 'a B-tree', NULL, hits('events', 'id', rows::text), hits('events', 'btree_id', rows::text), 2000, rounds => 7);
-    DELETE FROM targets RETURNING * INTO times;
+    DELETE FROM targets WHERE area = 'hits' RETURNING * INTO times;
     INSERT INTO figures VALUES
         (rows, megabytes('events'), '`bloommap`', megabytes('ours'), our_build / 1000, pages_of_hit('events', 'id', rows::text), times.ours),
         (rows, megabytes('events'), 'B-tree', megabytes('theirs'), their_build / 1000, pages_of_hit('events', 'btree_id', rows::text), times.theirs);
