@@ -36,6 +36,18 @@ CREATE OR REPLACE FUNCTION bf_create_shared(
     RETURNS pg_catalog.regclass AS 'MODULE_PATHNAME'
     LANGUAGE c VOLATILE PARALLEL UNSAFE;
 
+-- Release 1.1 left these at zero, which wraparound monitors take for the greatest age. A filter
+-- would get them at its next add or VACUUM, but an idle one has neither.
+UPDATE pg_catalog.pg_class
+SET relfrozenxid = datfrozenxid, relminmxid = datminmxid
+FROM pg_catalog.pg_am method, pg_catalog.pg_database
+WHERE method.oid OPERATOR(pg_catalog.=) relam
+  AND amname OPERATOR(pg_catalog.=) 'bloomfilter_shared'::pg_catalog.name
+  AND datname OPERATOR(pg_catalog.=) pg_catalog.current_database()
+  AND relkind OPERATOR(pg_catalog.=) 'r'
+  AND relpersistence OPERATOR(pg_catalog.<>) 't'
+  AND relfrozenxid OPERATOR(pg_catalog.=) '0'::pg_catalog.xid;
+
 --
 -- The bloommap index
 --

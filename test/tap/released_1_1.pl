@@ -84,7 +84,10 @@ check_filters_in_use('catalog 1.1');
 check_indexes('catalog 1.1');
 is(query($server, 'SELECT (SELECT count(*) FROM bf_stat_indexes), count(*) FROM bf_stat_shared'), '2|4', 'catalog 1.1: the views work');
 
+query($server, q{SELECT bf_create_shared('idle', 'text'); UPDATE pg_class SET relfrozenxid = '0', relminmxid = '0' WHERE relname = 'idle'});
 query($server, 'ALTER EXTENSION bloomfilter UPDATE');
+is(query($server, q{SELECT age(relfrozenxid) < 1e6, mxid_age(relminmxid) < 1e6 FROM pg_class WHERE relname = 'idle'}),
+	't|t', 'the update gives an idle filter an ordinary age');
 query($server, "INSERT INTO $_ SELECT id + 5000, crowded, tags, doc, padding FROM $_ WHERE id <= 1000") for qw(built grown);
 check_filters_in_use('updated');
 check_indexes('updated');
