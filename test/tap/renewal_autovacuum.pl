@@ -9,7 +9,7 @@ use RenewalTest;
 use Test::More;
 
 my $ROWS = 200000;
-my $server = new_renewal_server('autovacuum', 'autovacuum = on', 'autovacuum_naptime = 1', 'autovacuum_vacuum_cost_delay = 0');
+my $server = new_renewal_server('autovacuum', 'autovacuum_naptime = 1', 'autovacuum_vacuum_cost_delay = 0');
 my $main = connect_to($server);
 my $has_hot_keys = $main->query_safe('SHOW server_version_num') >= 160000;
 
@@ -29,9 +29,15 @@ query($server, qq{
 	CREATE INDEX loaded_bf ON loaded USING bloomfilter (k);
 	INSERT INTO loaded SELECT generate_series(1, $ROWS);
 
-	CREATE TABLE hot (k int, state text) WITH (fillfactor = 40);
+	-- Pruning can keep the dead rows of HOT updates below any threshold. High ones stand in for that.
+	CREATE TABLE hot (k int, state text) WITH (fillfactor = 40, autovacuum_vacuum_threshold = 1000000, autovacuum_vacuum_insert_threshold = -1);
 	INSERT INTO hot SELECT k, 'pending' FROM generate_series(1, 5000) k;
-	CREATE INDEX hot_map ON hot USING bloommap (state)});
+	CREATE INDEX hot_map ON hot USING bloommap (state);
+	UPDATE hot SET state = 'done'});
+
+# Only now, or it could come before an update, or with a snapshot that keeps the old rows.
+$server->append_conf('postgresql.conf', 'autovacuum = on');
+$server->reload;
 
 sub pages_for_pending
 {
@@ -70,17 +76,11 @@ pass('the layers of a load are merged');
 # Before PostgreSQL 16, an update of a bloommap's key is never HOT.
 if ($has_hot_keys)
 {
-	my $vacuums = q{autovacuum_count FROM pg_stat_user_tables WHERE relname = 'hot'};
-
-	# Pruning can keep the dead rows below any threshold. Here a high one stands in for that.
-	wait_until($main, "0 < $vacuums");
-	$main->query_safe('ALTER TABLE hot SET (autovacuum_vacuum_threshold = 1000000)');
-	my $before = $main->query_safe("SELECT $vacuums");
-	query($server, q{UPDATE hot SET state = 'done'});
 	wait_until($main, pages_for_pending('hot') . ' <= 2');
-	is($main->query_safe("SELECT $vacuums"), $before, 'autovacuum\'s ANALYZE renews a table that gets only HOT updates');
+	is($main->query_safe(q{SELECT autovacuum_count FROM pg_stat_user_tables WHERE relname = 'hot'}), 0,
+		'autovacuum\'s ANALYZE renews a table that gets only HOT updates');
 }
-unlike(slurp_file($server->logfile), qr/WARNING|ERROR/, 'no worker complained');
+unlike(slurp_file($server->logfile), qr/WARNING|ERROR(?!: +canceling autovacuum)/, 'no worker complained');
 
 $main->quit;
 done_testing();

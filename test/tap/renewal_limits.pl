@@ -8,6 +8,8 @@ use PostgreSQL::Test::Utils;
 use RenewalTest;
 use Test::More;
 
+use IPC::Run;
+
 my $server = new_renewal_server('renewal_limits', 'shared_buffers = 128MB');
 my ($main, $vacuum) = map { connect_to($server) } 1 .. 2;
 
@@ -73,6 +75,23 @@ for my $segment (0, 1)
 	$main->query_safe("UPDATE long SET k = k + 10000 WHERE k % 4 = $segment + 1; SELECT pg_advisory_unlock(" . ($segment ? 3000 : $last_row) . ')');
 }
 is(renewed(finish($vacuum)) . ' ' . $main->query_safe(q{SELECT wrong_keys('long')}), 'long_map 0', 'two segments are renewed beside a writer');
+
+# A seeded writer changes keys in the second segment. Its new rows go to the room in the first.
+my $script = PostgreSQL::Test::Utils::tempdir . '/writer';
+append_to_file($script, q{\set old random(1001, 3000)
+	\set new random(1001, 3000)
+	UPDATE long SET k = :new WHERE k = :old;
+	INSERT INTO long VALUES (-nextval('turns'));});
+$main->query_safe('CREATE SEQUENCE turns');
+my $writer = IPC::Run::start([ 'pgbench', '--no-vacuum', '--time=900', '--rate=500', '--random-seed=1', "--file=$script", $server->connstr('postgres') ],
+	'>&', \my $messages);
+for my $round (1 .. 3)
+{
+	wait_until($main, 'last_value > ' . $main->query_safe('SELECT last_value + 150 FROM turns') . ' FROM turns');
+	is(renewed(finish($vacuum, 'RESET test.gates; VACUUM (VERBOSE, INDEX_CLEANUP on) long')) . ' ' . $main->query_safe(q{SELECT wrong_keys('long')}),
+		'long_map 0', "round $round: no row of either segment is lost");
+}
+$writer->kill_kill;
 
 $_->quit for $main, $vacuum;
 done_testing();

@@ -6,7 +6,7 @@ run renewal/vacuum
 
 # That release comes from the repository's history. Its library serves a database of its own.
 released=c7660da
-if git -C "$checkout" cat-file -e "$released" 2>/dev/null; then
+if git -C "${checkout:?}" cat-file -e "$released" 2>/dev/null; then
 	mkdir released
 	git -C "$checkout" archive "$released" | tar -x -C released
 	quietly make -C released -j"$(nproc)" PG_CONFIG="$PG_CONFIG"
