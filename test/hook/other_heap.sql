@@ -1,4 +1,4 @@
--- Scans test such a table row by row, and the locating index refuses it.
+-- Scans test such a table row by row, and bloommap refuses it.
 CREATE EXTENSION bloomfilter;
 \i test/helpers.sql
 CREATE FUNCTION other_heap(internal) RETURNS table_am_handler LANGUAGE c AS :'module';

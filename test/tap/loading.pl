@@ -20,7 +20,7 @@ query($server, q{
 my $explain = 'EXPLAIN ANALYZE SELECT * FROM t WHERE k = 0';
 my $off = 'SET bloomfilter.enable_prescreen = off';
 
-like(query($server, $explain), qr/Bloom Prescreen.*Scans Skipped: [1-9]/s, 'the first query is pre-screened');
+like(query($server, $explain), qr/Bloom Prescreen.*Scans Skipped: [1-9]/s, 'the first query is prescreened');
 unlike(query($server, "$off; $explain"), qr/Bloom/, 'a setting made before loading holds');
 is(query($server, "$off; SELECT count(*) FROM driver WHERE look(i); SHOW bloomfilter.enable_prescreen"),
 	"1000\noff", 'also when loading happens inside a parallel query');

@@ -22,7 +22,7 @@ for my $key (q{'café'}, q{'café'::name}, q{'café'::char(9)}, q{(1, 'café')})
 like(failure($server, q{SELECT bf_add(bf_create(), E'caf\xe9')}, 'sql_ascii'), qr/no UTF-8 form/, 'stray bytes are refused');
 like(failure($server, q{SELECT bf_create() @> chr(129)}, 'win1252'), qr/no UTF-8 form/, 'so is a character with no equivalent');
 is(query($server, q{CREATE TABLE t (k text); CREATE INDEX ON t USING bloomfilter (k); SELECT count(*) FROM t WHERE k = chr(129)},
-	'win1252'), 0, 'but the pre-screen raises no error for it');
+	'win1252'), 0, 'but the prescreen raises no error for it');
 
 is(query($server, q{SELECT bf_agg('\xc3a9'::bytea) @> 'é' AND bf_agg('\xe9'::bytea) @> 'é'}, 'latin1'), 't',
 	"text for bytea is tried in the server's encoding and in UTF-8");
@@ -57,7 +57,7 @@ SKIP:
 	my $row = 'ROW(CASE WHEN true THEN k ELSE loose END)';
 	is(query($server, qq{SELECT record_eq($row, ROW('ANN'::text)), (SELECT bf_agg($row, 9, 1e-6) FROM t) @> $row FROM t}), 'f|t',
 		'a row has the collation of the branch that is left');
-	is(query($server, q{SELECT k FROM t WHERE k = 'ANN' COLLATE blind}), 'Ann', 'the pre-screen leaves such a comparison alone');
+	is(query($server, q{SELECT k FROM t WHERE k = 'ANN' COLLATE blind}), 'Ann', 'the prescreen leaves such a comparison alone');
 }
 
 done_testing();

@@ -1,4 +1,4 @@
-# The share of pages that a locating index reads in vain, built and grown, for keys of every spread.
+# The share of pages that a bloommap reads in vain, built and grown, for keys of every spread.
 use strict;
 use warnings;
 

@@ -1,4 +1,4 @@
-# Writers race with readers, growth and rebuilds of a locating index; then an immediate stop, and a standby.
+# Writers race with readers, growth and rebuilds of a bloommap; then an immediate stop, and a standby.
 # On every version.
 use strict;
 use warnings;

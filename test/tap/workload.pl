@@ -14,7 +14,7 @@ query($server, q{
 	CREATE TABLE t (id bigserial PRIMARY KEY, client int, k bigint);
 	CREATE INDEX t_bf ON t USING bloomfilter (k) WITH (capacity = 1);
 
-	-- The newest rows are the likeliest to be missed. Each is looked up through the pre-screen.
+	-- The newest rows are the likeliest to be missed. Each is looked up through the prescreen.
 	CREATE FUNCTION check_newest() RETURNS void LANGUAGE plpgsql STABLE AS $$
 	DECLARE
 		newest t;
