@@ -38,7 +38,9 @@ build_server() {
 }
 
 start_standby() {
-	as_user pg_basebackup --pgdata="$standby" --write-recovery-conf --checkpoint=fast --no-sync
+	quietly as_user pg_basebackup --pgdata="$standby" --write-recovery-conf --checkpoint=fast --no-sync
+	# The primary's socket lies in its data directory, so the copy has its lock file.
+	rm "$standby"/.s.PGSQL.*.lock "$standby/server.log"
 	echo "unix_socket_directories = '$standby'" >>"$standby/postgresql.conf"
 	PGDATA=$standby start_cluster
 }
