@@ -25,6 +25,8 @@ SELECT condition, l.rows, l.pages <= 3 AS pruned, pg_temp.picks('SELECT * FROM l
     pg_temp.locate('SELECT * FROM logs WHERE ' || condition) l;
 SELECT * FROM pg_temp.locate($$SELECT n FROM (VALUES ('Request 8f14e45f'), ('Request c4ca4238'), (NULL)) v(prefix) JOIN logs ON starts_with(message, prefix)$$);
 SELECT count(*) FROM logs WHERE starts_with(message, left(message, 20));
+-- Texts that begin and end alike.
+SELECT rows FROM pg_temp.locate('SELECT n FROM logs WHERE message = ANY (ARRAY(SELECT message FROM logs WHERE n % 100 = 7))');
 
 -- A pattern that ends in an escape fails just where it would without the index.
 SET enable_seqscan = off;

@@ -140,7 +140,40 @@ SELECT pg_temp.picks(:'leaky') AS as_owner;
 SET ROLE regress_map_tenant;
 SELECT pg_temp.picks(:'leaky'), pg_temp.try(:'leaky'), pg_temp.picks($$SELECT id FROM spans WHERE id = 11 AND code LIKE 'c1%'$$);
 RESET ROLE;
+
+-- The same for a function behind a domain, in a partition, and under a security barrier.
+DROP INDEX spans_leaky, spans_harmless;
+CREATE DOMAIN peeked AS text CHECK (peek(VALUE) <> '');
+CREATE TABLE parts (id int, code text) PARTITION BY RANGE (id);
+CREATE TABLE part PARTITION OF parts DEFAULT;
+INSERT INTO parts VALUES (11, 'c10'), (11, 'c11');
+CREATE INDEX part_domain ON part USING bloommap (id) WHERE code::peeked <> '';
+CREATE POLICY tens ON parts USING (code = 'c10');
+ALTER TABLE parts ENABLE ROW LEVEL SECURITY;
+CREATE INDEX part_either ON part USING bloommap (id) WHERE peek(code) <> '' OR id = 11;
+CREATE VIEW tens WITH (security_barrier) AS SELECT id FROM part WHERE code = 'c10';
+GRANT SELECT ON parts, part, tens TO regress_map_tenant;
+\set either 'SELECT id FROM part WHERE id = 11'
+SET ROLE regress_map_tenant;
+SELECT pg_temp.picks($$SELECT id FROM parts WHERE id = 11 AND code::peeked <> ''$$) AS policy,
+       pg_temp.picks('SELECT * FROM tens WHERE id = 11') AS barrier, pg_temp.picks(:'either') AS permitted;
+RESET ROLE;
+
+-- This query does not name the other alternative, so it says nothing of the rights to that.
+REVOKE EXECUTE ON FUNCTION peek FROM PUBLIC;
+SET ROLE regress_map_tenant;
+:either;
+RESET ROLE;
+GRANT EXECUTE ON FUNCTION peek TO PUBLIC;
+REVOKE SELECT ON part FROM regress_map_tenant;
+GRANT SELECT (id) ON part TO regress_map_tenant;
+SET ROLE regress_map_tenant;
+:either;
+RESET ROLE;
 RESET enable_seqscan;
+DROP VIEW tens;
+DROP TABLE parts;
+DROP DOMAIN peeked;
 
 ALTER TABLE ratios ADD EXCLUDE USING bloommap (k WITH =);
 

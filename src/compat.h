@@ -39,7 +39,10 @@
 #define NextSortedDatum(sort, value, isnull)                                                       \
 	tuplesort_getdatum(sort, true, true, value, isnull, NULL)
 #define PendingCount(entry, name) ((entry)->counts.name)
+#define MayExecute(function, user)                                                                 \
+	(object_aclcheck(ProcedureRelationId, function, user, ACL_EXECUTE) == ACLCHECK_OK)
 #else
+#define MayExecute(function, user) (pg_proc_aclcheck(function, user, ACL_EXECUTE) == ACLCHECK_OK)
 #define BF_HAVE_SUMMARIZING false
 #define DeclareSummarizing(routine) ((void) 0)
 #define BfAskForSlot(custom_scan_state, ops) ((void) 0) /* it is always virtual */

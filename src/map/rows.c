@@ -27,7 +27,7 @@
 /* With no more terms than this, trying each operand is faster than hashing the row. */
 #define FEW_TERMS 2
 
-/* A term, filed in a hash table under its last key. */
+/* A term, filed in a hash table under one of its keys. */
 typedef struct Link
 {
 	BfMapKey key;
@@ -130,28 +130,51 @@ BfMapBeginRowTest(IndexScanDesc scan, Relation table, BfMapColumn *columns,
 	return test;
 }
 
-/* Files each operand under one key of each of its terms.  A row that matches it has that key. */
+/* How often each key is in the list, by its top bits.  Keys that share those share a count. */
+static uint32 *
+CountKeys(const BfMapKeyList *list, int shift)
+{
+	uint32 *counts =
+		palloc_extended(sizeof(uint32) << (64 - shift), MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+
+	for (size_t i = 0; i < list->count; i++)
+		counts[list->keys[i] >> shift]++;
+	return counts;
+}
+
+/*
+ * Files each operand under one key of each of its terms.  A row that matches it has that key.
+ * It is the rarest in the list, or addresses with one domain would all be tried for each row.
+ */
 static void
 FileOperands(KeyTest *test)
 {
 	const BfMapCondition *condition = test->condition;
+	const BfMapKey *keys = condition->list.keys;
 	const int bits = pg_leftmost_one_pos64(condition->terms) + 3;
+	const int count_shift = 63 - pg_leftmost_one_pos64(condition->list.count);
+	uint32 *counts = CountKeys(&condition->list, count_shift);
 	Link *link = palloc_extended(condition->terms * sizeof(Link), MCXT_ALLOC_HUGE);
 	size_t next = 0;
+	size_t rarest = 0;
 
 	test->buckets = palloc_extended(sizeof(Link *) << bits, MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 	test->bucket_shift = 64 - bits;
 	for (int i = 0; i < condition->operand_count; i++)
 		for (; next < condition->operands[i].keys_end; next++)
 		{
-			BfMapKey key = condition->list.keys[next];
-			Link **bucket = &test->buckets[key >> test->bucket_shift];
+			Link **bucket;
 
-			if (!(key & BF_MAP_ENDS_TERM))
+			if (counts[keys[next] >> count_shift] < counts[keys[rarest] >> count_shift])
+				rarest = next;
+			if (!(keys[next] & BF_MAP_ENDS_TERM))
 				continue;
-			*link = (Link){key & ~BF_MAP_OFFSET_MASK, &condition->operands[i], *bucket};
+			bucket = &test->buckets[keys[rarest] >> test->bucket_shift];
+			*link = (Link){keys[rarest] & ~BF_MAP_OFFSET_MASK, &condition->operands[i], *bucket};
 			*bucket = link++;
+			rarest = next + 1;
 		}
+	pfree(counts);
 }
 
 void

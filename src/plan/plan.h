@@ -37,7 +37,7 @@ extern void BfPlanPrescreens(PlannerInfo *root, RelOptInfo *final);
 extern void BfStartWithForecast(QueryDesc *query, int eflags, ExecutorStart_hook_type start);
 
 /* row_security.c */
-extern void BfHideLeakyIndexes(const PlannerInfo *root, RelOptInfo *table);
+extern void BfHideLeakyIndexes(PlannerInfo *root, RelOptInfo *table);
 
 /* starts_with.c */
 extern void BfOfferPrefixScans(PlannerInfo *root, RelOptInfo *table, const RangeTblEntry *entry);
