@@ -42,6 +42,14 @@ BfFateOf(TransactionId xid)
 	return TransactionIdDidCommit(xid) ? BF_COMMITTED : BF_ABORTED;
 }
 
+XLogRecPtr
+BfCommitLsnOf(TransactionId xid)
+{
+	return TransactionIdPrecedes(xid, TransamVariables->oldestClogXid)
+			   ? InvalidXLogRecPtr
+			   : TransactionIdGetCommitLSN(xid);
+}
+
 bool
 BfIsVisible(TransactionId xid, Snapshot snapshot)
 {

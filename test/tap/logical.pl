@@ -10,7 +10,7 @@ use Test::More;
 my $publisher = new_server('publisher', 'wal_level = logical');
 my $subscriber = new_server('subscriber');
 query($_, 'CREATE TABLE t (id int PRIMARY KEY, k text, f bloomfilter)') for $publisher, $subscriber;
-query($_, q{SELECT bf_create_shared('seen', 'int', 100), bf_create_shared('empty', 'int', 100)}) for $publisher, $subscriber;
+query($_, q{SELECT bf_create_shared(name, 'int', 100) FROM unnest('{seen,empty,truncated}'::text[]) name}) for $publisher, $subscriber;
 query($publisher, q{
 	SELECT bf_shared_add('seen', 1);
 	INSERT INTO t SELECT i, 'copied ' || i FROM generate_series(1, 1000) i;
@@ -27,6 +27,8 @@ query($publisher, q{
 	INSERT INTO t SELECT i, 'inserted ' || i FROM generate_series(1001, 9000) i;
 	UPDATE t SET k = 'updated', f = bf_add(bf_create(10000), 1) WHERE id = 1;
 	SELECT bf_shared_add('seen', 2), bf_shared_add('empty', 2);
+	TRUNCATE truncated;
+	SELECT bf_shared_add('truncated', 2);
 	DELETE FROM t WHERE id = 2;
 });
 $publisher->wait_for_catchup('everything');
@@ -49,7 +51,7 @@ query($subscriber, q{
 	VACUUM FULL empty;
 	INSERT INTO seen TABLE empty;
 });
-refuses('empty', 'no longer subscribed');
+refuses($_, 'no longer subscribed') for qw(empty truncated);
 refuses('seen', 'a copy of the copy');
 
 system_or_bail('pg_dump', '--data-only', '--table=seen', '-f', $publisher->basedir . '/seen.sql', $publisher->connstr('postgres'));
