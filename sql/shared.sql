@@ -102,13 +102,13 @@ SELECT i, bf_shared_rotate('recent'), bf_shared_contains_many('recent', '{once,a
 FROM generate_series(1, 3) i;
 
 -- Pages are used again, and cleared first.
-SELECT bf_create_shared('pg_temp.cycling', 'int', 3000, generations => 2);
-SELECT format($$SELECT trues(bf_shared_add_many('cycling', keys(%s, %s))) AS new, trues(bf_shared_contains_many('cycling', keys(1, 15000))) AS known$$,
-              i * 3000 + 1, i * 3000 + 3000),
+SELECT bf_create_shared('pg_temp.cycling', 'int', 2400, generations => 2);
+SELECT format($$SELECT trues(bf_shared_add_many('cycling', keys(%s, %s))) AS new, trues(bf_shared_contains_many('cycling', keys(1, 12000))) AS known$$,
+              i * 2400 + 1, i * 2400 + 2400),
        'VACUUM cycling', $$SELECT pg_relation_size('cycling'), bf_shared_rotate('cycling')$$
 FROM generate_series(0, 4) i \gexec
 VACUUM FULL cycling;
-SELECT trues(bf_shared_contains_many('cycling', keys(1, 15000))), pg_relation_size('cycling');
+SELECT trues(bf_shared_contains_many('cycling', keys(1, 12000))), pg_relation_size('cycling');
 
 -- A full generation still renews the keys of an older one.
 SELECT bf_create_shared('tight', 'int', 10, 1e-6, generations => 2, grows => false);

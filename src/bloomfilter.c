@@ -39,7 +39,7 @@ PlanStatement(Query *query, const char *text, int options, ParamListInfo paramet
 {
 	planner_hook_type plan = previous_planner ? previous_planner : standard_planner;
 	BfJoinPlanning joins;
-	PlannedStmt *statement;
+	PlannedStmt *volatile statement;
 
 	BfPrepareQuery(query);
 	BfBeginJoinPlanning(&joins);
