@@ -24,7 +24,7 @@ create_cluster old
 start_cluster
 sql -c 'CREATE EXTENSION bloomfilter'
 for script in test/upgrade/*before.sql; do
-	sql --file="$script"
+	quietly sql --file="$script"
 done
 stop_cluster
 use_server 18

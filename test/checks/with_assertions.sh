@@ -31,7 +31,7 @@ build_server() {
 	fetch_server_source "$(server_version)"
 	quietly ./configure --prefix="$sandbox/cassert" --enable-cassert --with-icu --without-readline --without-zlib CFLAGS=-Og
 	quietly make -j"$(nproc)" install
-	for module in citext pg_trgm; do
+	for module in btree_gin citext pg_trgm; do
 		quietly make -C "contrib/$module" install
 	done
 	cd "$sandbox/source"
