@@ -21,6 +21,7 @@ CREATE TABLE grown (LIKE events);
 CREATE INDEX grown_map ON grown USING bloommap (id);
 CREATE INDEX grown_skewed ON grown USING bloommap (skewed);
 INSERT INTO grown TABLE events;
+SELECT megabytes('grown_map') AS unvacuumed \gset
 VACUUM ANALYZE grown;
 CHECKPOINT;
 
@@ -29,14 +30,15 @@ CREATE FUNCTION pages_of_rare(relation text) RETURNS float8 LANGUAGE sql
 AS $$ SELECT avg(pages(format('SELECT pad FROM %s WHERE skewed = %s', relation, skewed))) FROM rare $$;
 
 CALL record('size, built', 'a B-tree', 'at most 0.125', 'MB', megabytes('events_map'), megabytes('events_btree'));
-CALL record('size, grown from empty', 'a B-tree, built', 'at most 0.25', 'MB', megabytes('grown_map'), megabytes('events_btree'));
+CALL record('size, grown from empty', 'a B-tree, built', 'at most 0.25', 'MB', :unvacuumed, megabytes('events_btree'));
+CALL record('the same after `VACUUM`, with its free pages', 'a B-tree, built', NULL, 'MB', megabytes('grown_map'), megabytes('events_btree'));
 CALL record('a hit, built', NULL, 'at most 8', 'pages', pages_of_hit('events', 'id', 'many'), 1);
-CALL record('a hit, grown', NULL, 'at most 16', 'pages', pages_of_hit('grown', 'id', 'many'), 1);
+CALL record('a hit, grown and vacuumed', NULL, 'at most 16', 'pages', pages_of_hit('grown', 'id', 'many'), 1);
 CALL record('a rare key among skewed ones, built', NULL, 'at most 12', 'pages', pages_of_rare('events'), 1);
-CALL record('the same, grown', NULL, 'at most 12', 'pages', pages_of_rare('grown'), 1);
+CALL record('the same, grown and vacuumed', NULL, 'at most 12', 'pages', pages_of_rare('grown'), 1);
 CALL duel('a hit, any row', 'a B-tree', 'at most 5', hits('events', 'id', 'many'), hits('events', 'btree_id', 'many'), 20000, rounds => 9);
 CALL duel('a hit, all pages in `shared_buffers`', 'a B-tree', 'at most 5', hits('events', 'id', 'few'), hits('events', 'btree_id', 'few'), 1000);
-CALL duel('the same, grown', 'a B-tree', NULL, hits('grown', 'id', 'few'), hits('events', 'btree_id', 'few'), 1000);
+CALL duel('the same, grown and vacuumed', 'a B-tree', NULL, hits('grown', 'id', 'few'), hits('events', 'btree_id', 'few'), 1000);
 
 -- Left to itself the planner prefers a sequential scan to BRIN.
 SET enable_seqscan = off;

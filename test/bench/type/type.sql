@@ -74,10 +74,11 @@ CALL duel('the same with a `bloomfilter(bigint)` variable', 'a B-tree `EXISTS`',
 SELECT length(f::bytea) AS size FROM id_filter \gset
 CALL record('size', 'the textbook size', 'at most 1.05', 'kB', :size / 1e3, 1198.133);
 
--- A new connection, for its peak of memory.
+-- A new connection, for its peak of memory. The server's JIT library is loaded first, so as not to count.
 \connect
 SET bench.area = 'type';
 \set peak 'SELECT substring(pg_read_file(''/proc/self/status'') FROM ''VmPeak:\\s*(\\d+)'')::float8 * 1024 / 1e6'
+SELECT pg_jit_available() \gset
 :peak AS before \gset
 SELECT bf_agg(k) IS NULL AS unused FROM (SELECT generate_series(1, 60000000)) s(k) \gset
 :peak AS after \gset
