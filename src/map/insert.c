@@ -4,16 +4,11 @@
  */
 #include "map/map.h"
 
-#include <math.h>
-
 #include "miscadmin.h"
 #include "storage/predicate.h"
 #include "utils/memutils.h"
 
 #include "map/keys.h"
-
-/* One new entry in this many counts the other entries of its key. */
-#define CROWD_SAMPLE 16
 
 /* Sizes of the memo of recent entries.  A heap page has some thousand pieces of texts. */
 #define RECENT 256
@@ -27,6 +22,7 @@ typedef struct Writer
 	BlockNumber block;      /* of the last row */
 	uint32 segment;
 	BfChain chain;
+	BfMapQueue queue;   /* empty between rows */
 	size_t recent_size; /* a power of two */
 	uint64 *recent;     /* entries that the chain's open layers have, inverted */
 	BfMapColumn columns[FLEXIBLE_ARRAY_MEMBER];
@@ -39,71 +35,45 @@ typedef enum Intent
 	ADD
 } Intent;
 
-/* Has the key more entries in this window of the page than chance would explain? */
-static bool
-IsCrowded(Page page, const BfMapPattern *pattern, int level, uint32 offset)
-{
-	const BfMapPageState *state = BfMapStateOf(page);
-	uint32 low = offset & ~(BfMapWindow(level) - 1);
-	uint32 end = low + BfMapWindow(level);
-	uint32 found = BfMapFind(page, pattern, low, end, NULL, NULL);
-	double by_chance;
-
-	if (found < BF_MAP_CROWD)
-		return false;
-	by_chance = (Min(end, state->end) - Max(low, state->low)) *
-				pow((double) BfMapSetBits(page) / BF_MAP_BITS, pattern->hashes);
-	return found >= BF_MAP_CROWD + floor(2 * by_chance);
-}
-
-/* Counting a key takes a search of the whole page, so it is done only now and then. */
-static void
-AddToPage(Relation index, Buffer buffer, BfMapKey key, const BfMapPattern *pattern, int level,
-		  uint32 offset)
-{
-	BfPageChange change;
-
-	BfBeginChange(&change, index, buffer);
-	BfMapAddEntry(change.page, &change, pattern, offset);
-	if (level < BF_MAP_LAST_LEVEL &&
-		BfMapKeyOf(key + ~(uint64) offset) < UINT64_MAX / CROWD_SAMPLE &&
-		IsCrowded(change.page, pattern, level, offset))
-		BfMapAddMarker(change.page, &change, key, pattern->hashes);
-	BfEndChange(&change);
-}
-
 /*
- * Follows the key's markers down.  Returns whether the layer has the entry afterwards.
- * With ADD, that is false only if a renewal has taken the layer's page.
+ * Follows the key's markers down.  Returns whether the layer has the entry, or will once the
+ * queue is written.  With ADD, that is false only if a renewal has taken the layer's page.
  */
 static bool
-Place(Relation index, const BfIndexLayer *layer, BfMapKey key, uint32 offset, Intent intent)
+Place(Writer *writer, Relation index, const BfIndexLayer *layer, BfMapKey key, uint32 offset,
+	  Intent intent)
 {
-	for (int level = 0;; level++)
+	BfMapNewEntry entry;
+
+	entry.stamp = layer->run.stamp;
+	entry.offset = offset;
+	for (entry.level = 0;; entry.level++)
 	{
-		BfMapKey window_key = BfMapWindowKey(key, level, offset);
-		BfMapPattern pattern;
-		Buffer buffer;
+		BlockNumber nth;
 		Page page;
 		bool present;
 		bool goes_on;
 
-		if (BfMapLockToInsert(index, layer, BfMapPageOf(window_key, layer->run.pages),
+		entry.key = BfMapWindowKey(key, entry.level, offset);
+		nth = BfMapPageOf(entry.key, layer->run.pages);
+		if (BfMapLockToInsert(index, layer, nth,
 							  intent == LOOK ? BUFFER_LOCK_SHARE : BUFFER_LOCK_EXCLUSIVE,
-							  &buffer) != BF_PAGE_CURRENT)
+							  &entry.buffer) != BF_PAGE_CURRENT)
 			return false;
-		page = BufferGetPage(buffer);
-		BfMapInitPattern(&pattern, window_key, layer->hashes);
-		present = BfMapHasEntry(page, &pattern, offset);
-		goes_on = !present && level < BF_MAP_LAST_LEVEL &&
-				  BfMapHasMarker(page, window_key, layer->hashes);
+		page = BufferGetPage(entry.buffer);
+		BfMapInitPattern(&entry.pattern, entry.key, layer->hashes);
+		present = BfMapHasEntry(page, &entry.pattern, offset);
+		goes_on = !present && entry.level < BF_MAP_LAST_LEVEL &&
+				  BfMapHasMarker(page, entry.key, layer->hashes);
 		if (!present && !goes_on &&
 			(intent == ADD || (intent == ADD_IF_ROOM && BfMapSetBits(page) < layer->full_at)))
 		{
-			AddToPage(index, buffer, window_key, &pattern, level, offset);
-			present = true;
+			LockBuffer(entry.buffer, BUFFER_LOCK_UNLOCK);
+			entry.page = layer->run.first_page + nth;
+			BfMapEnqueue(index, &writer->queue, &entry);
+			return true;
 		}
-		UnlockReleaseBuffer(buffer);
+		UnlockReleaseBuffer(entry.buffer);
 		if (!goes_on)
 			return present;
 	}
@@ -111,17 +81,19 @@ Place(Relation index, const BfIndexLayer *layer, BfMapKey key, uint32 offset, In
 
 /* Returns false if the newest layer has no room, or none is open. */
 static bool
-AddToChain(Relation index, BfChain chain, BfMapKey key, uint32 offset)
+AddToChain(Writer *writer, Relation index, BfMapKey key, uint32 offset)
 {
+	const BfChain chain = writer->chain;
+
 	if (BfOpenLayerOf(chain) == NULL)
 		return false;
 
 	/* A layer that filled before the table reached this page is not worth a look. */
 	for (uint32 i = chain.closed; i < chain.count - 1; i++)
 		if (offset < chain.layers[i + 1].table_pages &&
-			Place(index, &chain.layers[i], key, offset, LOOK))
+			Place(writer, index, &chain.layers[i], key, offset, LOOK))
 			return true;
-	return Place(index, BfOpenLayerOf(chain), key, offset, ADD_IF_ROOM);
+	return Place(writer, index, BfOpenLayerOf(chain), key, offset, ADD_IF_ROOM);
 }
 
 /* The recent entries go too: they are of another segment, or their layers may be closed now. */
@@ -147,7 +119,7 @@ CatchUp(Writer *writer, Relation index)
 static void
 AddEntry(Writer *writer, Relation index, Relation table, BfMapKey key, uint32 offset)
 {
-	while (!AddToChain(index, writer->chain, key, offset))
+	while (!AddToChain(writer, index, key, offset))
 	{
 		const uint64 checksum = writer->directory->header.checksum;
 		const BfIndexLayer *open = BfOpenLayerOf(writer->chain);
@@ -161,7 +133,7 @@ AddEntry(Writer *writer, Relation index, Relation table, BfMapKey key, uint32 of
 		open = BfOpenLayerOf(writer->chain);
 		if (open == NULL || open->run.first_page != full_layer)
 			continue;
-		if (Place(index, open, key, offset, ADD))
+		if (Place(writer, index, open, key, offset, ADD))
 			return;
 		BfExpectNewDirectory(index, writer->directory->header.checksum, ERROR);
 	}
@@ -221,6 +193,7 @@ BfMapInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relatio
 		AddEntry(writer, index, table, list.keys[i], offset);
 		*recent = ~(list.keys[i] | offset);
 	}
+	BfMapWriteQueue(index, &writer->queue);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(writer->row_context);
 

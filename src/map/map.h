@@ -113,6 +113,31 @@ extern size_t BfMapSpoolMemory(const BfBuilder *builder);
 /* Returns the number of entries written.  Leaves garbage in the current memory context. */
 extern uint64 BfMapWriteSegment(BfBuilder *builder, uint32 number, BfSpool *entries);
 
+/*
+ * queue.c: Writes a row's new entries to their pages, several to a WAL record.
+ */
+
+typedef struct BfMapNewEntry
+{
+	Buffer buffer; /* pinned, and not locked */
+	BlockNumber page;
+	uint64 stamp; /* of the layer that had the page */
+	BfMapKey key; /* that of its window on this level */
+	int level;
+	uint32 offset;
+	BfMapPattern pattern;
+} BfMapNewEntry;
+
+typedef struct BfMapQueue
+{
+	int count;
+	BfMapNewEntry entries[BF_PAGES_PER_RECORD];
+} BfMapQueue;
+
+/* Takes over the pin, and writes the queue if it is full.  The caller must have no page locked. */
+extern void BfMapEnqueue(Relation index, BfMapQueue *queue, const BfMapNewEntry *entry);
+extern void BfMapWriteQueue(Relation index, BfMapQueue *queue);
+
 /* insert.c */
 extern bool BfMapInsert(Relation index, Datum *values, bool *nulls, ItemPointer tid, Relation table,
 						IndexUniqueCheck check_unique, bool unchanged, IndexInfo *info);

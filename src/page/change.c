@@ -56,15 +56,11 @@ WriteFragment(char *end, Fragment fragment, Page page)
 	return end + sizeof(fragment) + fragment.length;
 }
 
-/* Joins changed bytes that lie close together into fragments, and writes the record. */
-static void
-Log(const BfPageChange *change)
+/* Joins changed bytes that lie close together into fragments, and returns the end of these. */
+static char *
+WriteFragments(char *end, const BfPageChange *change)
 {
-	/* Each header but the first stands for a gap that is longer than itself. */
-	char delta[sizeof(Fragment) + BLCKSZ];
-	char *end = delta;
 	Fragment open = {0, 0};
-	XLogRecPtr lsn;
 
 	for (size_t group = 0; group < lengthof(change->words_in_use); group++)
 	{
@@ -87,32 +83,64 @@ Log(const BfPageChange *change)
 			}
 		}
 	}
-	end = WriteFragment(end, open, change->page);
-
-	XLogBeginInsert();
-	XLogRegisterBuffer(0, change->buffer, REGBUF_STANDARD);
-	XLogRegisterBufData(0, delta, (int) (end - delta));
-	lsn = XLogInsert(RM_GENERIC_ID, 0); /* apart, as PageSetLSN can be a macro */
-	PageSetLSN(change->page, lsn);
+	return WriteFragment(end, open, change->page);
 }
 
-bool
-BfEndChange(BfPageChange *change)
+static void
+Log(BfPageChange *const *changes, int count)
+{
+	/* In a page's fragments, each header but the first stands for a gap longer than itself. */
+	char fragments[BF_PAGES_PER_RECORD * (sizeof(Fragment) + BLCKSZ)];
+	char *end = fragments;
+	XLogRecPtr lsn;
+
+	XLogBeginInsert();
+	for (int i = 0; i < count; i++)
+	{
+		char *start = end;
+
+		end = WriteFragments(start, changes[i]);
+		XLogRegisterBuffer(i, changes[i]->buffer, REGBUF_STANDARD);
+		XLogRegisterBufData(i, start, (int) (end - start));
+	}
+	lsn = XLogInsert(RM_GENERIC_ID, 0);
+	for (int i = 0; i < count; i++)
+		PageSetLSN(changes[i]->page, lsn);
+}
+
+/* Returns false, and leaves the page clean, if no byte was noted. */
+static bool
+MarkDirty(BfPageChange *change)
 {
 	bool changed = false;
 
 	for (size_t group = 0; group < lengthof(change->words_in_use); group++)
 		changed |= change->words_in_use[group] != 0;
-	if (changed)
-	{
-		if (BfCloseHole(change->page))
-			for (size_t i = 0; i < sizeof(LocationIndex); i++)
-				BfNoteByte(change, offsetof(PageHeaderData, pd_lower) + i);
-		BfCheckPageIsDefined(change->page);
-		MarkBufferDirty(change->buffer);
-		if (RelationNeedsWAL(change->relation))
-			Log(change);
-	}
-	END_CRIT_SECTION();
-	return changed;
+	if (!changed)
+		return false;
+	if (BfCloseHole(change->page))
+		for (size_t i = 0; i < sizeof(LocationIndex); i++)
+			BfNoteByte(change, offsetof(PageHeaderData, pd_lower) + i);
+	BfCheckPageIsDefined(change->page);
+	MarkBufferDirty(change->buffer);
+	return true;
+}
+
+bool
+BfEndChanges(BfPageChange *changes, int count)
+{
+	BfPageChange *dirty[BF_PAGES_PER_RECORD];
+	int dirty_count = 0;
+
+	Assert(count <= BF_PAGES_PER_RECORD);
+	for (int i = 0; i < count; i++)
+		if (MarkDirty(&changes[i]))
+			dirty[dirty_count++] = &changes[i];
+	if (dirty_count > 0 && RelationNeedsWAL(dirty[0]->relation))
+		Log(dirty, dirty_count);
+
+	/* Each change began a critical section. */
+	for (int i = 0; i < count; i++)
+		END_CRIT_SECTION();
+	return dirty_count > 0;
 }

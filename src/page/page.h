@@ -8,6 +8,7 @@
 #include "compat.h"
 
 #include "access/genam.h"
+#include "access/generic_xlog.h"
 #include "storage/bufmgr.h"
 #include "utils/memdebug.h"
 #include "utils/rel.h"
@@ -140,6 +141,9 @@ extern void BfForgetMetaPage(Relation relation);
 
 #define BF_CHANGE_WORDS (BLCKSZ / 64)
 
+/* As many as generic_redo() has room for. */
+#define BF_PAGES_PER_RECORD MAX_GENERIC_XLOG_PAGES
+
 typedef struct BfPageChange
 {
 	Relation relation;
@@ -152,8 +156,17 @@ typedef struct BfPageChange
 /* The buffer must be locked exclusively.  Until BfEndChange() this is a critical section. */
 extern void BfBeginChange(BfPageChange *change, Relation relation, Buffer buffer);
 
-/* Returns false, and neither dirties nor logs the page, if no byte was noted. */
-extern bool BfEndChange(BfPageChange *change);
+/*
+ * Ends changes to different pages of one relation, in one record.  A page of which no byte was
+ * noted is neither dirtied nor logged.  Returns whether any was.
+ */
+extern bool BfEndChanges(BfPageChange *changes, int count);
+
+static inline bool
+BfEndChange(BfPageChange *change)
+{
+	return BfEndChanges(change, 1);
+}
 
 /* Notes that the byte at this offset in the page is changed. */
 static inline void

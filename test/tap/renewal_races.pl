@@ -120,6 +120,28 @@ for my $method (qw(map bf))
 	is(finish($other) . wrong_keys($main), 0, "$method: and no row is lost when it wakes");
 }
 
+# The same with entries in the writer's queue. The row is chosen to have some there when it reaches the last page.
+{
+	my $contents = q{CHECKPOINT; SELECT md5(pg_read_binary_file(pg_relation_filepath('t_map')))};
+
+	new_table('k, (ARRAY[id, id + 1, id + 2, id + 3, id + 4, id + 5, id + 6, id + 7, -k])', 'map');
+	$holder->query_safe(q{BEGIN; SELECT lock_page('t_map', pages) FROM runs('t_map')});
+	start($other, 'INSERT INTO t VALUES (6001, 6001)');
+	wait_for_event($main, $other, 'BufferContent');
+	kill 'STOP', $other->{pid} or die $!;
+	$holder->query_safe('ROLLBACK');
+
+	# In a layer of the same size, those pages would have the entries already.
+	my $before = eval {
+		$main->query_safe('INSERT INTO t SELECT generate_series(10001, 20000)');
+		renew('map') for 1 .. 2;
+		$main->query_safe($contents);
+	} or diag($@);
+	kill 'CONT', $other->{pid} or die $!;
+	is(finish($other) . wrong_keys($main), 0, 'no row is lost with entries in the queue');
+	is($main->query_safe($contents), $before, 'and those stay out of pages that another layer has taken');
+}
+
 # The key is in the closed layer, for a row that the renewal leaves out. The new row is behind the scan.
 for my $method (qw(map bf))
 {
