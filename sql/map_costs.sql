@@ -37,6 +37,18 @@ SELECT name, pg_temp.picks(format('SELECT * FROM traces WHERE %s = ANY (%L)', na
 FROM unnest('{together,scattered}'::text[]) name, generate_series(1, 100) i GROUP BY name ORDER BY name;
 DROP TABLE traces;
 
+-- A phrase in one line of ninety is on half of the pages, and each of its pieces has many windows. ANALYZE reads every row.
+CREATE UNLOGGED TABLE logs WITH (autovacuum_enabled = off) AS
+SELECT CASE WHEN i % 90 = 0 THEN 'connection reset by peer while serving a block ' ELSE 'block served without any fault, as was expected ' END
+       || md5(i::text) || repeat('.', 70) AS message
+FROM generate_series(1, 80000) i;
+CREATE INDEX logs_map ON logs USING bloommap (message text_like_ops);
+ALTER TABLE logs ALTER message SET STATISTICS 300;
+ANALYZE logs;
+SELECT pattern, pg_temp.picks(format('SELECT * FROM logs WHERE message LIKE %L', pattern))
+FROM unnest(ARRAY['%connection reset by peer while serving%', '%without any fault%']) pattern;
+DROP TABLE logs;
+
 -- Advice. A sound index gets none, whether it grew or was built.
 CREATE TABLE churn (k int, tags int[]) WITH (autovacuum_enabled = off);
 CREATE INDEX "Churn k" ON churn USING bloommap (k);

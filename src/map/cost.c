@@ -289,6 +289,23 @@ CostOfIndexPages(const Estimate *estimate, double visits, double loops)
 		   CostOfRandomPages(estimate, visits, loops, info->pages, info->reltablespace);
 }
 
+/*
+ * A crowded key has an index page for each of its windows.  These are priced as cached, at no more
+ * than a page of a sequential scan: hashing keeps all pages of so small an index in use.  At the
+ * price of random reads, those of a phrase would outweigh a scan that takes five times as long.
+ */
+static Cost
+CostOfWindows(const Estimate *estimate, double windows, double loops)
+{
+	double sequential_cost;
+
+	if (windows == 0)
+		return 0;
+	get_tablespace_page_costs(estimate->info->reltablespace, NULL, &sequential_cost);
+	return fmin(CostOfIndexPages(estimate, windows, loops),
+				windows * (sequential_cost + OPERATORS_PER_INDEX_PAGE * cpu_operator_cost));
+}
+
 static Estimate
 EstimateClauses(PlannerInfo *root, const IndexPath *path, Relation index)
 {
@@ -327,6 +344,7 @@ BfMapCostEstimate(PlannerInfo *root, IndexPath *path, double loop_count, Cost *s
 	double heap_pages = fmax(estimate.share * table->pages, 1);
 	Cost offsets = estimate.keys * table->pages / OFFSETS_PER_OPERATOR * cpu_operator_cost;
 	Cost operands = index_other_operands_eval_cost(root, quals);
+	double windows = 0;
 	Cost heap;
 
 	if (index)
@@ -339,14 +357,14 @@ BfMapCostEstimate(PlannerInfo *root, IndexPath *path, double loop_count, Cost *s
 	*startup_cost =
 		operands + (CostOfIndexPages(&estimate, visits, loop_count) + offsets) / segments;
 
-	/* A crowded key has an index page for each of its windows. */
 	if (heap_pages > estimate.keys * segments * BF_MAP_CROWD)
-		visits += fmin(heap_pages, estimate.keys * table->pages / BfMapWindow(BF_MAP_LAST_LEVEL));
-	*pages = visits;
+		windows = fmin(heap_pages, estimate.keys * table->pages / BfMapWindow(BF_MAP_LAST_LEVEL));
+	*pages = visits + windows;
 
 	heap = CostOfHeapPages(&estimate, heap_pages, loop_count);
 	if (path->path.pathtype != T_IndexOnlyScan)
 		heap = fmax(heap - CostOfFetches(&estimate, *selectivity, loop_count), 0);
 	*total_cost = operands + CostOfIndexPages(&estimate, visits, loop_count) + offsets + heap +
+				  CostOfWindows(&estimate, windows, loop_count) +
 				  heap_pages * RowsPerPage(table) * estimate.cost_of_row;
 }
