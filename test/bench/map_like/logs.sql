@@ -51,25 +51,34 @@ CALL compare_searches('exactly 8 bytes of a UUID', NULL, 'LIKE', :'shortest');
 CALL compare_searches('a phrase on a sixth of the pages', 'at most 2', 'LIKE', '{Connection reset by peer}');
 
 CREATE TABLE bare (LIKE ours);
-CREATE PROCEDURE compare_inserts(first int, count int, time_goal text, wal_goal text) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE compare_inserts(count int, time_goal text, wal_goal text) LANGUAGE plpgsql AS $$
 DECLARE
     statements text[] := ARRAY['INSERT INTO ours TABLE batch', $q$INSERT INTO theirs TABLE batch; SELECT gin_clean_pending_list('theirs_gin')$q$,
                                'INSERT INTO bare TABLE batch'];
+    rounds constant int := 5;
     ms float8[];
-    wal float8[];
+    our_ms float8[];
+    their_ms float8[];
+    wal float8[] := '{0, 0, 0}';
     start pg_lsn;
 BEGIN
-    CREATE TEMP TABLE batch AS SELECT i, log_line(i) FROM generate_series(first, first + count - 1) i;
-    FOR side IN 1..3 LOOP
-        CHECKPOINT;
-        start := pg_current_wal_insert_lsn();
-        ms[side] := milliseconds(statements[side]);
-        wal[side] := (pg_current_wal_insert_lsn() - start) / 1e6;
+    FOR round IN 1..rounds LOOP
+        CREATE TEMP TABLE batch AS SELECT i, log_line(i) FROM (SELECT max(n) FROM ours) last, generate_series(max + 1, max + count) i;
+        FOR side IN 1..3 LOOP
+            CHECKPOINT;
+            start := pg_current_wal_insert_lsn();
+            ms[side] := milliseconds(statements[side]);
+            wal[side] := wal[side] + (pg_current_wal_insert_lsn() - start) / 1e6 / rounds;
+        END LOOP;
+        our_ms[round] := ms[1];
+        their_ms[round] := ms[2];
+        DROP TABLE batch;
+        COMMIT;
     END LOOP;
-    DROP TABLE batch;
-    CALL record(format('inserting %s lines', figure(count)), 'GIN', time_goal, 'ms', ms[1], ms[2]);
+    CALL record_median(format('inserting %s lines', figure(count)), 'GIN', time_goal, 'ms', our_ms, their_ms);
     CALL record('the index''s WAL', 'GIN', wal_goal, 'MB', wal[1] - wal[3], wal[2] - wal[3]);
 END $$;
-CALL compare_inserts(:rows + 1, :rows / 10, 'at most 0.6', 'at most 0.65');
-CALL compare_inserts(2 * :rows, :rows / 100, NULL, NULL);
+CALL compare_inserts(:rows / 10, 'at most 0.6', 'at most 0.65');
+CALL compare_inserts(:rows / 100, NULL, NULL);
+CALL record('size after all the inserts', 'GIN', NULL, 'MB', megabytes('ours_map'), megabytes('theirs_gin'));
 DROP TABLE ours, theirs;
